@@ -1,0 +1,1 @@
+//! The back end from IR to SIMD WebAssembly.

@@ -1,0 +1,1 @@
+//! The pipeline from CUDA source to a module.

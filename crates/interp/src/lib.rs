@@ -1,0 +1,1 @@
+//! The reference: executes IR one thread at a time.

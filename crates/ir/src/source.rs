@@ -1,0 +1,115 @@
+//! Source files, and places in them.
+
+use std::sync::{Arc, OnceLock};
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+/// One use of a macro.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExpansionId(u32);
+entity_impl!(ExpansionId, "expansion");
+
+/// Where something is spelled, and the macro use that put it where it is. Offsets run through all
+/// the files of a [`SourceMap`]. The default span is nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    /// The offset of its first byte.
+    pub start: u32,
+    /// The offset past its last byte.
+    pub end: u32,
+    /// The macro use from whose definition it came.
+    pub expansion: PackedOption<ExpansionId>,
+}
+
+impl Span {
+    /// From this span to the end of `last`, or this span if they are not spelled together.
+    pub fn to(self, last: Span) -> Span {
+        let together = self.expansion == last.expansion && self.end <= last.end;
+        if together { Span { end: last.end, ..self } } else { self }
+    }
+}
+
+/// One use of a macro.
+#[derive(Clone, Debug)]
+pub struct Expansion {
+    /// The macro's name.
+    pub name: Arc<str>,
+    /// Where it was used.
+    pub site: Span,
+}
+
+/// The text of one file.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Its path, as the user or an `#include` gave it.
+    pub name: String,
+    /// Its text.
+    pub text: Arc<str>,
+    /// The [`Span`] offset of its first byte.
+    pub start: u32,
+    /// Whether it is a bundled header.
+    pub library: bool,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A span's start as people count it.
+#[derive(Clone, Copy, Debug)]
+pub struct Position<'a> {
+    /// The file.
+    pub file: &'a SourceFile,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1, in characters.
+    pub column: u32,
+}
+
+/// Every file and macro use of one compilation.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    files: Vec<SourceFile>,
+    /// The macro uses that spans refer to.
+    pub expansions: PrimaryMap<ExpansionId, Expansion>,
+}
+
+impl SourceMap {
+    /// Adds a file, and gives the offset of its first byte.
+    pub fn add_file(&mut self, name: String, text: Arc<str>, library: bool) -> u32 {
+        let start = self.files.last().map_or(0, |file| file.start + file.text.len() as u32) + 1;
+        self.files.push(SourceFile { name, text, start, library, line_starts: OnceLock::new() });
+        start
+    }
+
+    /// The files, in the order in which they were added.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// The file in which `span` is spelled.
+    pub fn file(&self, span: Span) -> Option<&SourceFile> {
+        self.files[..self.files.partition_point(|file| file.start <= span.start)].last()
+    }
+
+    /// Where `span` is spelled.
+    pub fn position(&self, span: Span) -> Option<Position<'_>> {
+        let file = self.file(span)?;
+        let offset = file.text.floor_char_boundary((span.start - file.start) as usize);
+        let starts = file.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(file.text.match_indices('\n').map(|(i, _)| i + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        let column = file.text[starts[line - 1]..offset].chars().count() + 1;
+        Some(Position { file, line: line as u32, column: column as u32 })
+    }
+
+    /// The macro uses that led to `span`, innermost first.
+    pub fn trace(&self, span: Span) -> impl Iterator<Item = &Expansion> {
+        let expansion = |span: Span| span.expansion.map(|id| &self.expansions[id]);
+        std::iter::successors(expansion(span), move |inner| expansion(inner.site))
+    }
+
+    /// The place outside any macro definition that led to `span`.
+    pub fn outermost(&self, span: Span) -> Span {
+        self.trace(span).last().map_or(span, |expansion| expansion.site)
+    }
+}

@@ -1,0 +1,1 @@
+//! Analyses and passes that no target owns.

@@ -1,0 +1,3 @@
+//! Checked C++ to IR.
+
+pub mod flow;
