@@ -1,7 +1,7 @@
 //! Turns C's jumps into the IR's structured control flow.
 
 use cranelift_entity::entity_impl;
-use cuda2wasm_ir::{Inst, Span, Value};
+use cuda2wasm_ir::{Function, Inst, Span, Value};
 
 /// A place to jump to, unique in its function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,4 +26,10 @@ pub enum Flow {
     Label(Label),
     /// Jumps to any label of the function.
     Goto(Label, Span),
+}
+
+/// Structured instructions that do what `body` does, with any new values and slots added to
+/// `function`. Every label that is jumped to must be in `body`; a `return` jumps to one at its end.
+pub fn structure(_body: Vec<Flow>, _function: &mut Function) -> Vec<Inst> {
+    Vec::new()
 }

@@ -1,0 +1,48 @@
+//! What the command line, and the world outside, give the preprocessor.
+
+use std::io;
+
+/// Reads included files, so that the compiler itself does no I/O.
+pub trait Files {
+    /// The bytes at `path`. [`io::ErrorKind::NotFound`] makes the search go on.
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+}
+
+/// No files at all: only bundled headers can be included.
+pub struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&self, _: &str) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// The settings that change what a source file means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// `-I`: folders to search for headers, in order.
+    pub include_dirs: Vec<String>,
+    /// `-D`: each `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// `-arch`: the compute capability, such as 80 for `sm_80`.
+    pub arch: u32,
+    /// `-std`: the C++ standard's year, such as 17.
+    pub std: u32,
+    /// `--use_fast_math`, which defines `__CUDA_FAST_MATH__` and `__USE_FAST_MATH__`.
+    pub fast_math: bool,
+    /// `--skip-header`: headers to treat as empty, as an `#include` spells them.
+    pub skipped_headers: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            include_dirs: Vec::new(),
+            defines: Vec::new(),
+            arch: 80,
+            std: 17,
+            fast_math: false,
+            skipped_headers: Vec::new(),
+        }
+    }
+}
