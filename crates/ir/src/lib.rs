@@ -9,6 +9,7 @@ mod builder;
 mod diagnostic;
 pub mod eval;
 mod function;
+pub mod layout;
 mod module;
 mod op;
 mod source;
