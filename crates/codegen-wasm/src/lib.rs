@@ -1,1 +1,44 @@
 //! The back end from IR to SIMD WebAssembly.
+//!
+//! A kernel's threads run as SIMD lanes (`vector`) or, where lanes cannot express it, one at a
+//! time (`resumable`). Both paths emit through `code`, inside the loop of `worker`.
+
+mod assemble;
+mod code;
+mod launch;
+mod scalar;
+mod worker;
+
+use cuda2wasm_format::Manifest;
+use cuda2wasm_ir::{Diagnostic, Module, SourceMap};
+
+use crate::assemble::Assembler;
+
+/// Choices that do not change a kernel's result.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Run every kernel at width one.
+    pub force_scalar: bool,
+}
+
+/// A compiled module.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The module, with its manifest and data.
+    pub wasm: Vec<u8>,
+    /// The manifest that `wasm` holds.
+    pub manifest: Manifest,
+    /// Which path and which accesses each kernel got, by source line.
+    pub remarks: Vec<Diagnostic>,
+}
+
+/// Compiles an optimised module.
+pub fn generate(
+    module: &Module,
+    sources: &SourceMap,
+    _options: &Options,
+) -> Result<Output, Diagnostic> {
+    let assembler = Assembler::new(module)?;
+    let (wasm, manifest) = assembler.finish(sources)?;
+    Ok(Output { wasm, manifest, remarks: Vec::new() })
+}

@@ -1,0 +1,79 @@
+//! The exported function of a kernel: the loop in which a worker claims blocks.
+
+use cuda2wasm_format::abi::{frame, launch as record};
+use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Kernel, Type};
+
+use crate::assemble::Assembler;
+use crate::code::{Body, Code, Memory, Node, Ty, Var};
+use crate::launch::{FrameLayout, Launch};
+
+/// Builds `(record, frame) -> ()`. `run_block` emits one block, given the kernel's arguments.
+pub fn entry(
+    assembler: &Assembler,
+    kernel: &Kernel,
+    layout: &FrameLayout,
+    run_block: impl FnOnce(&mut Code, &Launch, &[Node]),
+) -> Body {
+    let mut code = Code::new(&[Ty::I32, Ty::I32], &[]);
+    code.span = assembler.module.functions[kernel.function].span;
+    let mut launch = Launch::read(&mut code, assembler, layout);
+    let args: Vec<Node> = kernel.params.iter().map(|p| launch.argument(&mut code, p)).collect();
+    let blocks = code.load_raw(Ty::I64, launch.record.at(record::BLOCKS));
+    let chunk = code.load_raw(Ty::I32, launch.record.at(record::CHUNK));
+    let chunk = code.convert(Conversion::Zext, chunk, Type::I64);
+
+    let done = code.open_block();
+    let claim = code.open_loop();
+    let first = code.load(Memory::I64AtomicRmwAdd, launch.record.at(record::NEXT_BLOCK), &[chunk]);
+    let none_left = code.compare(CompareOp::Ule, blocks, first);
+    code.br_if(none_left, done);
+    let end = code.add(first, chunk);
+    let end = code.binary(BinaryOp::Umin, end, blocks);
+    let linear = code.var_with(first);
+    let index = split_index(&mut code, first, launch.grid_dim);
+
+    let next_block = code.open_loop();
+    launch.poll(&mut code);
+    let block = code.get(linear);
+    code.store_raw(launch.frame.at(frame::BLOCK), block);
+    launch.block_idx = index.map(|axis| code.get(axis));
+    run_block(&mut code, &launch, &args);
+    advance_index(&mut code, index, launch.grid_dim);
+    let next = code.with(BinaryOp::Add, block, 1);
+    code.set(linear, next);
+    let more = code.compare(CompareOp::Ult, next, end);
+    code.br_if(more, next_block);
+    code.close();
+
+    let unclaimed = code.compare(CompareOp::Ult, end, blocks);
+    code.br_if(unclaimed, claim);
+    code.close();
+    code.close();
+    code.finish()
+}
+
+/// The three coordinates of a linear index.
+fn split_index(code: &mut Code, mut linear: Node, size: [Node; 3]) -> [Var; 3] {
+    size.map(|size| {
+        let size = code.convert(Conversion::Zext, size, Type::I64);
+        let coordinate = code.binary(BinaryOp::Urem, linear, size);
+        let coordinate = code.convert(Conversion::Wrap, coordinate, Type::I32);
+        linear = code.binary(BinaryOp::Udiv, linear, size);
+        code.var_with(coordinate)
+    })
+}
+
+/// Moves three coordinates to the next linear index.
+pub fn advance_index(code: &mut Code, index: [Var; 3], size: [Node; 3]) {
+    let done = code.open_block();
+    for (axis, size) in index.into_iter().zip(size) {
+        let current = code.get(axis);
+        let next = code.with(BinaryOp::Add, current, 1);
+        code.set(axis, next);
+        let inside = code.compare(CompareOp::Ult, next, size);
+        code.br_if(inside, done);
+        let zero = code.word(0);
+        code.set(axis, zero);
+    }
+    code.close();
+}
