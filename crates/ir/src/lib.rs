@@ -12,6 +12,7 @@ mod function;
 pub mod layout;
 mod module;
 mod op;
+pub mod schedule;
 mod source;
 mod types;
 
