@@ -293,3 +293,16 @@ fn escape<'a>(
     }
     Ok(rest)
 }
+
+/// What stands between the quotes of a string literal whose value is `text`.
+pub(super) fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
+}
+
+/// The value of one [`Str`](super::TokenKind::Str) token without a prefix, as text.
+pub(super) fn unquoted(spelling: &str) -> Result<String, LiteralError> {
+    let mut units = Vec::new();
+    Quoted::split(spelling).decode(Encoding::Narrow, &mut units)?;
+    let bytes: Vec<u8> = units.into_iter().map(|unit| unit as u8).collect();
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

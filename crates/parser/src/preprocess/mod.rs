@@ -1,10 +1,31 @@
 //! The preprocessor: files to tokens.
+//!
+//! A `Lexer` splits one file, the `Reader` obeys directives across files, and an `Expander` on top
+//! of it replaces macros. The first error ends the work, since the text after it has no meaning.
 
+mod builtin;
+mod condition;
+mod expand;
+mod headers;
+mod known_headers;
+mod lexer;
+pub mod limits;
 pub mod literal;
+mod macros;
 mod options;
+mod packing;
+mod reader;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
+
+use builtin::Builtin;
+use expand::{Context, Expander};
+use headers::{FileId, Headers};
+use lexer::{Lexeme, Lexer};
+use reader::Reader;
 
 pub use options::{Files, NoFiles, Options};
 pub use token::{Keyword, Punct, Symbol, Symbols, Token, TokenKind};
@@ -40,11 +61,109 @@ impl Preprocessed {
 /// Preprocesses the prelude and then `source`, whose path is `name`. Each of `snippets`, such as
 /// a kernel's name from the command line, is then expanded with the file's macros.
 pub fn preprocess(
-    _name: &str,
-    _source: &[u8],
-    _options: &Options,
-    _snippets: &[String],
-    _files: &dyn Files,
+    name: &str,
+    source: &[u8],
+    options: &Options,
+    snippets: &[String],
+    files: &dyn Files,
 ) -> Preprocessed {
-    Preprocessed::default()
+    let mut driver = Driver {
+        expander: Expander::new(Reader::new(Headers::new(options, files))),
+        context: Context::default(),
+        output: Preprocessed::default(),
+    };
+    let outcome = driver.run(name, source, options, snippets);
+    let Driver { expander: Expander { input: reader, .. }, context, mut output } = driver;
+    let mut diagnostics = reader.warnings;
+    if let Err(error) = outcome {
+        diagnostics.push(*error);
+        output.tokens = vec![Token { kind: TokenKind::Eof, span: Span::default() }];
+        output.snippets.clear();
+    }
+    let Context { symbols, sources, .. } = context;
+    Preprocessed { symbols, sources, diagnostics, skipped_headers: reader.skipped_headers, ..output }
+}
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+#[cold]
+fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::error(span, message).into())
+}
+
+fn or_fail<T>(decoded: std::result::Result<T, literal::LiteralError>, span: Span) -> Result<T> {
+    decoded.or_else(|error| fail(span, error.to_string()))
+}
+
+struct Driver<'a> {
+    expander: Expander<Reader<'a>>,
+    context: Context,
+    output: Preprocessed,
+}
+
+impl Driver<'_> {
+    fn run(&mut self, name: &str, source: &[u8], options: &Options, snippets: &[String]) -> Result<()> {
+        const COMMAND_LINE: &str = "<command line>";
+        Builtin::install(&mut self.context);
+        let (headers, map) = (&mut self.expander.input.headers, &mut self.context.sources);
+        let main = headers.add_source(name, source, map)?;
+        let mut preamble = vec![headers.add("<built-in>", &builtin::predefined(options), true, map)];
+        let defines = options.defines.iter().map(|define| builtin::command_line_define(define));
+        preamble.extend(defines.map(|line| headers.add(COMMAND_LINE, &line, false, map)));
+        preamble.extend(headers.bundled("prelude.h", map));
+        let snippets: Vec<_> =
+            snippets.iter().map(|text| headers.add(COMMAND_LINE, text, false, map)).collect();
+
+        let mut tokens = Vec::new();
+        for file in preamble {
+            self.read(file, &mut tokens)?;
+            tokens.pop();
+        }
+        self.read(main, &mut tokens)?;
+        self.output.tokens = tokens;
+        for file in snippets {
+            let mut tokens = Vec::new();
+            self.read(file, &mut tokens)?;
+            self.output.snippets.push(tokens);
+        }
+        Ok(())
+    }
+
+    /// Appends the tokens of `file` and what it includes, and an `Eof`.
+    fn read(&mut self, file: FileId, tokens: &mut Vec<Token>) -> Result<()> {
+        let pragma = TokenKind::Ident(self.context.symbols.intern("_Pragma"));
+        let mut packing = self.expander.input.packing.current;
+        self.expander.input.start(file);
+        loop {
+            let Lexeme { kind, span, .. } = self.expander.next(&mut self.context)?;
+            if packing != self.expander.input.packing.current {
+                packing = self.expander.input.packing.current;
+                self.output.packing.push((tokens.len(), packing));
+            }
+            if kind == pragma {
+                self.pragma_operator(span)?;
+                continue;
+            }
+            tokens.push(Token { kind: kind.classified(), span });
+            if kind == TokenKind::Eof {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Obeys the `("...")` after a `_Pragma`.
+    fn pragma_operator(&mut self, span: Span) -> Result<()> {
+        let context = &mut self.context;
+        let mut next = || self.expander.next(context).map(|token| token.kind);
+        let (TokenKind::Punct(Punct::LParen), TokenKind::Str(text), TokenKind::Punct(Punct::RParen)) =
+            (next()?, next()?, next()?)
+        else {
+            return fail(span, "`_Pragma` needs one string in parentheses");
+        };
+        let text = or_fail(literal::unquoted(&context.symbols[text]), span)?;
+        let tokens = Lexer::on_directive(&text).rest_of_line(&mut context.symbols);
+        let mut tokens = tokens.or_else(|error| fail(span, error.message))?;
+        tokens.iter_mut().for_each(|token| token.span = span);
+        self.expander.input.pragma(&tokens, span, context)
+    }
 }

@@ -28,7 +28,7 @@ pub struct Options {
     pub arch: u32,
     /// `-std`: the C++ standard's year, such as 17.
     pub std: u32,
-    /// `--use_fast_math`, which defines `__CUDA_FAST_MATH__` and `__USE_FAST_MATH__`.
+    /// `--use_fast_math`, which defines `__USE_FAST_MATH__`.
     pub fast_math: bool,
     /// `--skip-header`: headers to treat as empty, as an `#include` spells them.
     pub skipped_headers: Vec<String>,

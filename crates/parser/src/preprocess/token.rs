@@ -24,7 +24,8 @@ impl Default for Symbols {
         const TYPICAL: usize = 3500;
         let by_text = FxHashMap::with_capacity_and_hasher(TYPICAL, Default::default());
         let mut symbols = Self { texts: PrimaryMap::with_capacity(TYPICAL), by_text };
-        for (text, _) in KEYWORDS {
+        let keywords = KEYWORDS.iter().map(|&(text, _)| text);
+        for text in keywords.chain(OPERATOR_WORDS.iter().map(|&(text, _)| text)) {
             symbols.intern(text);
         }
         symbols
@@ -99,9 +100,13 @@ pub enum TokenKind {
 }
 
 impl TokenKind {
-    /// What a name is once no macro can replace it.
-    pub(super) fn of_word(word: Symbol) -> Self {
-        KEYWORDS.get(word.index()).map_or(Self::Ident(word), |&(_, keyword)| Self::Keyword(keyword))
+    /// Tells reserved words from names, which to macros are all alike.
+    pub(super) fn classified(self) -> Self {
+        let Self::Ident(word) = self else { return self };
+        match word.index().checked_sub(KEYWORDS.len()) {
+            None => KEYWORDS[word.index()].1.into(),
+            Some(index) => OPERATOR_WORDS.get(index).map_or(self, |&(_, punct)| punct.into()),
+        }
     }
 }
 
@@ -262,15 +267,15 @@ spelled! {
         Star = "*",
         Slash = "/",
         Percent = "%",
-        Amp = "&" | "bitand",
-        Pipe = "|" | "bitor",
-        Caret = "^" | "xor",
-        Tilde = "~" | "compl",
-        Bang = "!" | "not",
+        Amp = "&",
+        Pipe = "|",
+        Caret = "^",
+        Tilde = "~",
+        Bang = "!",
         Shl = "<<",
         Shr = ">>",
-        AmpAmp = "&&" | "and",
-        PipePipe = "||" | "or",
+        AmpAmp = "&&",
+        PipePipe = "||",
         PlusPlus = "++",
         MinusMinus = "--",
         Lt = "<",
@@ -278,19 +283,33 @@ spelled! {
         Le = "<=",
         Ge = ">=",
         EqEq = "==",
-        Ne = "!=" | "not_eq",
+        Ne = "!=",
         Eq = "=",
         PlusEq = "+=",
         MinusEq = "-=",
         StarEq = "*=",
         SlashEq = "/=",
         PercentEq = "%=",
-        AmpEq = "&=" | "and_eq",
-        PipeEq = "|=" | "or_eq",
-        CaretEq = "^=" | "xor_eq",
+        AmpEq = "&=",
+        PipeEq = "|=",
+        CaretEq = "^=",
         ShlEq = "<<=",
         ShrEq = ">>=",
         Hash = "#" | "%:",
         HashHash = "##" | "%:%:",
     }
 }
+
+const OPERATOR_WORDS: &[(&str, Punct)] = &[
+    ("and", Punct::AmpAmp),
+    ("and_eq", Punct::AmpEq),
+    ("bitand", Punct::Amp),
+    ("bitor", Punct::Pipe),
+    ("compl", Punct::Tilde),
+    ("not", Punct::Bang),
+    ("not_eq", Punct::Ne),
+    ("or", Punct::PipePipe),
+    ("or_eq", Punct::PipeEq),
+    ("xor", Punct::Caret),
+    ("xor_eq", Punct::CaretEq),
+];
