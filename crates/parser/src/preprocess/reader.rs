@@ -64,7 +64,7 @@ impl Input for Reader<'_> {
         loop {
             let file = self.file();
             let (mut token, line_start) = file.lexer.next(&mut context.symbols)?;
-            let untouched = std::mem::take(&mut file.untouched);
+            let (untouched, library) = (std::mem::take(&mut file.untouched), file.library);
             match token.kind {
                 TokenKind::Punct(Punct::Hash) if line_start => self.obey(untouched, context)?,
                 TokenKind::Eof if let Some(open) = file.conditionals.last() => {
@@ -72,7 +72,7 @@ impl Input for Reader<'_> {
                 }
                 TokenKind::Eof if self.open.len() > 1 => drop(self.open.pop()),
                 // The user's `#define N 64` must not rewrite a bundled header.
-                TokenKind::Ident(name) if file.library => {
+                TokenKind::Ident(name) if library => {
                     token.hidden = context.macros.get(name).is_some_and(|found| !found.library);
                     return Ok(token);
                 }
