@@ -37,6 +37,7 @@ fn with_files(source: &str, options: &Options, files: &[(&str, &str)]) -> Prepro
 fn expands_as_gcc_does() {
     let [ours, theirs] =
         [include_str!("macros.h"), include_str!("macros.expected")].map(|source| text(&unit(source)));
+    assert!(theirs.starts_with("self + 1 ;"), "{theirs}");
     ours.split(';').zip(theirs.split(';')).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
     assert_eq!(ours, theirs);
 }
