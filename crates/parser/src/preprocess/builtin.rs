@@ -36,7 +36,8 @@ impl Builtin {
         for builtin in Self::iter() {
             let name: &str = builtin.into();
             let (span, body) = (Span::default(), Body::Builtin(builtin));
-            let definition = Macro { name: name.into(), span, library: true, parameters: None, body };
+            let definition =
+                Macro { name: name.into(), span, library: true, parameters: None, body };
             context.macros.set(context.symbols.intern(name), Some(definition));
         }
     }

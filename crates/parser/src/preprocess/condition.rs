@@ -208,10 +208,12 @@ impl Parser<'_, '_> {
             }
             TokenKind::Keyword(keyword) => (keyword == Keyword::True).into(),
             TokenKind::Ident(name) if &symbols[name] == "defined" => self.defined()?.into(),
-            TokenKind::Ident(name) => match self.context.macros.get(name).map(|found| &found.body) {
-                Some(&Body::Builtin(operator)) => self.query(operator)?.into(),
-                _ => false.into(),
-            },
+            TokenKind::Ident(name) => {
+                match self.context.macros.get(name).map(|found| &found.body) {
+                    Some(&Body::Builtin(operator)) => self.query(operator)?.into(),
+                    _ => false.into(),
+                }
+            }
             _ => return self.expected("a value"),
         };
         self.advance()?;

@@ -21,6 +21,8 @@ pub struct Context {
     pub sources: SourceMap,
     pub macros: Macros,
     pub builtins: Builtins,
+    /// Whether a bundled header is being read, which the user's `#define N 64` must not rewrite.
+    pub in_library: bool,
     hide_set: SecondaryMap<Symbol, bool>,
     /// Counts toward [`limits::MACRO_TOKENS`].
     work: usize,
@@ -29,9 +31,14 @@ pub struct Context {
 }
 
 impl Context {
+    #[inline]
+    fn is_macro(&self, name: Symbol) -> bool {
+        self.macros.get(name).is_some_and(|found| found.library || !self.in_library)
+    }
+
     /// Replaces every macro in `tokens`, without looking past them.
     pub fn expand(&mut self, tokens: Vec<Lexeme>) -> Result<Vec<Lexeme>> {
-        if tokens.iter().filter_map(Lexeme::name).all(|name| self.macros.get(name).is_none()) {
+        if !tokens.iter().filter_map(Lexeme::name).any(|name| self.is_macro(name)) {
             return Ok(tokens);
         }
         if self.depth == limits::NESTING {
@@ -122,7 +129,7 @@ impl<I: Input> Expander<I> {
             let mut token = self.next_unexpanded(context)?;
             token.spaced |= spaced;
             match token.name() {
-                Some(name) if !token.hidden && context.macros.get(name).is_some() => {
+                Some(name) if !token.hidden && context.is_macro(name) => {
                     if !self.replace(name, token.span, context)? {
                         return Ok(token);
                     }
@@ -229,7 +236,9 @@ impl<I: Input> Expander<I> {
         let plural = if required == 1 { "" } else { "s" };
         let given = arguments.len();
         let message = format!("`{name}` takes {at_least}{required} argument{plural}, not {given}");
-        Err(Diagnostic::error(site, message).with_note(definition.span, "it is defined here").into())
+        Err(Diagnostic::error(site, message)
+            .with_note(definition.span, "it is defined here")
+            .into())
     }
 }
 

@@ -108,8 +108,15 @@ impl<'a> Headers<'a> {
     pub fn add(&mut self, path: &str, text: &str, library: bool, map: &mut SourceMap) -> FileId {
         let text = Arc::<str>::from(text);
         let start = map.add_file(path.into(), text.clone(), library);
-        let file =
-            File { path: path.into(), text, start, library, next_folder: 0, once: false, guard: None };
+        let file = File {
+            path: path.into(),
+            text,
+            start,
+            library,
+            next_folder: 0,
+            once: false,
+            guard: None,
+        };
         let id = self.files.push(file);
         self.by_path.insert(normalized(path), Some(id));
         id
@@ -124,13 +131,21 @@ impl<'a> Headers<'a> {
     }
 
     /// Resolves an `#include` in the file `from`.
-    pub fn find(&mut self, header: &HeaderName, from: FileId, map: &mut SourceMap) -> Result<Header> {
+    pub fn find(
+        &mut self,
+        header: &HeaderName,
+        from: FileId,
+        map: &mut SourceMap,
+    ) -> Result<Header> {
         let path = header.path.as_str();
         let includer = &self.files[from];
         let folder = includer.path.rfind(['/', std::path::MAIN_SEPARATOR]).map_or(0, |end| end + 1);
         let beside = joined(&includer.path[..folder], path);
         let found = if includer.library {
-            self.bundled(normalized(&beside).trim_start_matches(BUNDLED_FOLDER).trim_start_matches('/'), map)
+            self.bundled(
+                normalized(&beside).trim_start_matches(BUNDLED_FOLDER).trim_start_matches('/'),
+                map,
+            )
         } else if self.options.skipped_headers.iter().any(|skipped| skipped == path) {
             return Ok(Header::Skipped);
         } else {

@@ -81,7 +81,13 @@ pub fn preprocess(
         output.snippets.clear();
     }
     let Context { symbols, sources, .. } = context;
-    Preprocessed { symbols, sources, diagnostics, skipped_headers: reader.skipped_headers, ..output }
+    Preprocessed {
+        symbols,
+        sources,
+        diagnostics,
+        skipped_headers: reader.skipped_headers,
+        ..output
+    }
 }
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -102,12 +108,19 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    fn run(&mut self, name: &str, source: &[u8], options: &Options, snippets: &[String]) -> Result<()> {
+    fn run(
+        &mut self,
+        name: &str,
+        source: &[u8],
+        options: &Options,
+        snippets: &[String],
+    ) -> Result<()> {
         const COMMAND_LINE: &str = "<command line>";
         Builtin::install(&mut self.context);
         let (headers, map) = (&mut self.expander.input.headers, &mut self.context.sources);
         let main = headers.add_source(name, source, map)?;
-        let mut preamble = vec![headers.add("<built-in>", &builtin::predefined(options), true, map)];
+        let mut preamble =
+            vec![headers.add("<built-in>", &builtin::predefined(options), true, map)];
         let defines = options.defines.iter().map(|define| builtin::command_line_define(define));
         preamble.extend(defines.map(|line| headers.add(COMMAND_LINE, &line, false, map)));
         preamble.extend(headers.bundled("prelude.h", map));
@@ -155,8 +168,11 @@ impl Driver<'_> {
     fn pragma_operator(&mut self, span: Span) -> Result<()> {
         let context = &mut self.context;
         let mut next = || self.expander.next(context).map(|token| token.kind);
-        let (TokenKind::Punct(Punct::LParen), TokenKind::Str(text), TokenKind::Punct(Punct::RParen)) =
-            (next()?, next()?, next()?)
+        let (
+            TokenKind::Punct(Punct::LParen),
+            TokenKind::Str(text),
+            TokenKind::Punct(Punct::RParen),
+        ) = (next()?, next()?, next()?)
         else {
             return fail(span, "`_Pragma` needs one string in parentheses");
         };

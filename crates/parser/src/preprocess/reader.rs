@@ -63,19 +63,15 @@ impl Input for Reader<'_> {
     fn read(&mut self, context: &mut Context) -> Result<Lexeme> {
         loop {
             let file = self.file();
-            let (mut token, line_start) = file.lexer.next(&mut context.symbols)?;
-            let (untouched, library) = (std::mem::take(&mut file.untouched), file.library);
+            let (token, line_start) = file.lexer.next(&mut context.symbols)?;
+            let untouched = std::mem::take(&mut file.untouched);
+            context.in_library = file.library;
             match token.kind {
                 TokenKind::Punct(Punct::Hash) if line_start => self.obey(untouched, context)?,
                 TokenKind::Eof if let Some(open) = file.conditionals.last() => {
                     return fail(open.span, "this conditional has no `#endif`");
                 }
                 TokenKind::Eof if self.open.len() > 1 => drop(self.open.pop()),
-                // The user's `#define N 64` must not rewrite a bundled header.
-                TokenKind::Ident(name) if library => {
-                    token.hidden = context.macros.get(name).is_some_and(|found| !found.library);
-                    return Ok(token);
-                }
                 _ => return Ok(token),
             }
         }
@@ -148,7 +144,12 @@ impl<'a> Reader<'a> {
             }
             "line" => line(directive, context)?,
             "pragma" => self.pragma(&directive.operands, span, context)?,
-            "error" => return fail(span, format!("#error {}", spell(&directive.operands, &context.symbols))),
+            "error" => {
+                return fail(
+                    span,
+                    format!("#error {}", spell(&directive.operands, &context.symbols)),
+                );
+            }
             "warning" => {
                 let message = format!("#warning {}", spell(&directive.operands, &context.symbols));
                 self.warnings.push(Diagnostic::new(Severity::Warning, span, message));

@@ -107,28 +107,44 @@ impl Closer<'_, '_> {
 
     /// The body of a loop that runs `code` from any of `entries`. Their labels move to `before`,
     /// where they choose the first round's entry, as their latches choose the next round's.
-    fn dispatch(&mut self, mut code: Vec<Flow>, entries: &[Label], span: Span, before: &mut Vec<Flow>) -> Vec<Flow> {
-        let inside: FxHashMap<_, _> = entries.iter().map(|&old| (old, self.supply.label())).collect();
+    fn dispatch(
+        &mut self,
+        mut code: Vec<Flow>,
+        entries: &[Label],
+        span: Span,
+        before: &mut Vec<Flow>,
+    ) -> Vec<Flow> {
+        let inside: FxHashMap<_, _> =
+            entries.iter().map(|&old| (old, self.supply.label())).collect();
         walk(&mut code, &mut |statement| {
             if let Flow::Label(label) | Flow::Goto(label, _) = statement {
                 *label = *inside.get(label).unwrap_or(label);
             }
         });
         let entry = Variable::new(Type::I32, self.supply.function);
-        let latches: Vec<_> = entries.iter().map(|&old| self.targets[old].back.map(|back| back.latch)).collect();
+        let latches: Vec<_> =
+            entries.iter().map(|&old| self.targets[old].back.map(|back| back.latch)).collect();
         self.choose(entry, entries.iter().copied().map(Some), span, before);
 
         let mut body = Vec::new();
         let chosen = self.supply.emit(&mut body, span, |b| entry.load(b));
         let cases = (0..).zip(entries.iter().map(|old| inside[old]));
-        body.extend(Tree::new(chosen, cases, inside[&entries[0]], span, self.supply).build(self.supply));
+        body.extend(
+            Tree::new(chosen, cases, inside[&entries[0]], span, self.supply).build(self.supply),
+        );
         body.extend(code);
         self.choose(entry, latches.into_iter(), span, &mut body);
         body
     }
 
     /// Appends `labels`, each of which stores its index in `entry` and goes on after them all.
-    fn choose(&mut self, entry: Variable, labels: impl Iterator<Item = Option<Label>>, span: Span, list: &mut Vec<Flow>) {
+    fn choose(
+        &mut self,
+        entry: Variable,
+        labels: impl Iterator<Item = Option<Label>>,
+        span: Span,
+        list: &mut Vec<Flow>,
+    ) {
         let end = self.supply.label();
         for (index, label) in (0i32..).zip(labels) {
             let Some(label) = label else { continue };

@@ -195,7 +195,8 @@ impl Eliminator<'_> {
                 path.exits.insert((self.loops_around[label], label), exit);
             }
             Some(Flow::If { condition, then, otherwise, span }) => {
-                let mut arms = [then, otherwise].map(|arm| self.block(arm, path.loops, Role::Owner));
+                let mut arms =
+                    [then, otherwise].map(|arm| self.block(arm, path.loops, Role::Owner));
                 let breaks = role == Role::LoopBody && arms.iter().any(Path::leaves_loop);
                 if !breaks
                     && self.depth < MAX_DEPTH
@@ -235,7 +236,9 @@ impl Eliminator<'_> {
         let mut results = Vec::new();
         let mut merge = |arms: &mut [Path; 2], flags: [Flag; 2]| match flags {
             [Flag::Always, Flag::Never] => Flag::When(condition),
-            [Flag::Never, Flag::Always] => Flag::When(condition).not(&mut self.builder(&mut path.insts)),
+            [Flag::Never, Flag::Always] => {
+                Flag::When(condition).not(&mut self.builder(&mut path.insts))
+            }
             [first, second] if first == second => first,
             _ => {
                 for ((arm, yields), flag) in arms.iter_mut().zip(&mut yields).zip(flags) {
@@ -251,11 +254,13 @@ impl Eliminator<'_> {
         let targets: BTreeSet<_> = arms.iter().flat_map(|arm| arm.exits.keys()).copied().collect();
         let mut exits = Vec::with_capacity(targets.len());
         for target in targets {
-            let [a, b] = arms.each_ref().map(|arm| arm.exits.get(&target).copied().unwrap_or_default());
+            let [a, b] =
+                arms.each_ref().map(|arm| arm.exits.get(&target).copied().unwrap_or_default());
             exits.push((target, merge(&mut arms, [a.taken, b.taken]), a.jumps + b.jumps));
         }
 
-        let block = |(arm, yields): (Path, _)| Block { params: Vec::new(), insts: arm.insts, yields };
+        let block =
+            |(arm, yields): (Path, _)| Block { params: Vec::new(), insts: arm.insts, yields };
         let blocks = arms.into_iter().zip(yields).map(block).collect();
         path.insts.push(Inst { blocks, ..Inst::new(Op::If, &[condition], &results, self.span) });
         for (target, taken, jumps) in exits {
@@ -279,14 +284,17 @@ impl Eliminator<'_> {
     /// Adds a `Loop`. If it has several targets, its result tells which one was meant.
     fn repeat(&mut self, path: &mut Path, mut body: Path) {
         for &(_, target, jumps) in &body.breaks {
-            path.exits.entry(target).or_insert(Exit { taken: Flag::Always, jumps: 0 }).jumps += jumps;
+            path.exits.entry(target).or_insert(Exit { taken: Flag::Always, jumps: 0 }).jumps +=
+                jumps;
         }
         path.running = Flag::Never;
         let b = &mut self.builder(&mut path.insts);
         let chosen = (path.exits.len() > 1).then(|| b.types.push(Type::I32));
         let mut codes = BTreeMap::new();
         if chosen.is_some() {
-            codes.extend(path.exits.keys().zip(0i32..).map(|(&target, code)| (target, b.constant(code))));
+            codes.extend(
+                path.exits.keys().zip(0i32..).map(|(&target, code)| (target, b.constant(code))),
+            );
             for &(index, target, _) in &body.breaks {
                 body.insts[index].args.push(codes[&target]);
             }

@@ -25,6 +25,7 @@ entity_impl!(Label, "label");
 ///
 /// A value may be used wherever every path has passed its definition.
 #[derive(Debug)]
+#[allow(missing_docs)]
 pub enum Flow {
     /// An instruction, which may be an `If` or `Loop` that is already structured.
     Inst(Inst),
@@ -73,9 +74,15 @@ impl Supply<'_> {
     }
 
     /// Appends to `list` what `build` makes.
-    fn emit<T>(&mut self, list: &mut Vec<Flow>, span: Span, build: impl FnOnce(&mut Builder) -> T) -> T {
+    fn emit<T>(
+        &mut self,
+        list: &mut Vec<Flow>,
+        span: Span,
+        build: impl FnOnce(&mut Builder) -> T,
+    ) -> T {
         let mut insts = Vec::new();
-        let result = build(&mut Builder { types: &mut self.function.types, insts: &mut insts, span });
+        let result =
+            build(&mut Builder { types: &mut self.function.types, insts: &mut insts, span });
         list.extend(insts.into_iter().map(Flow::Inst));
         result
     }

@@ -26,7 +26,12 @@ impl Pruner {
         if !inst.results.iter().copied().all(needed) {
             let results = inst.results.clone();
             let kept = |values: &[Value]| -> Vec<_> {
-                values.iter().zip(&results).filter(|(_, result)| needed(**result)).map(|(v, _)| *v).collect()
+                values
+                    .iter()
+                    .zip(&results)
+                    .filter(|(_, result)| needed(**result))
+                    .map(|(v, _)| *v)
+                    .collect()
             };
             inst.results = kept(&results).into();
             match inst.op {

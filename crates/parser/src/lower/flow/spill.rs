@@ -28,7 +28,8 @@ impl Variable {
     }
 
     pub fn load(self, b: &mut Builder) -> Value {
-        let (stored, address) = (stored_as(self.ty), b.value(Op::SlotAddr(self.slot), &[], Type::Ptr));
+        let (stored, address) =
+            (stored_as(self.ty), b.value(Op::SlotAddr(self.slot), &[], Type::Ptr));
         let value = b.value(Op::Load(Access::plain(stored)), &[address], stored.value_type());
         if self.ty != Type::Bool {
             return value;
@@ -92,7 +93,11 @@ impl Survey {
 }
 
 /// Stores each of `variables` where its value is defined, and loads it at each use.
-fn rewrite(block: &mut Block, variables: &SecondaryMap<Value, Option<Variable>>, function: &mut Function) {
+fn rewrite(
+    block: &mut Block,
+    variables: &SecondaryMap<Value, Option<Variable>>,
+    function: &mut Function,
+) {
     let reload = |values: &mut [Value], b: &mut Builder| {
         values.iter_mut().for_each(|v| *v = variables[*v].map_or(*v, |variable| variable.load(b)));
     };
@@ -108,5 +113,8 @@ fn rewrite(block: &mut Block, variables: &SecondaryMap<Value, Option<Variable>>,
             variables[result].inspect(|variable| variable.store(result, b));
         }
     }
-    reload(&mut block.yields, &mut Builder { types: &mut function.types, insts: &mut block.insts, span });
+    reload(
+        &mut block.yields,
+        &mut Builder { types: &mut function.types, insts: &mut block.insts, span },
+    );
 }

@@ -56,7 +56,8 @@ impl List {
     /// Hands `tree` the code of each case in `rest` that can live in a leaf.
     fn move_cases(&mut self, tree: &mut Tree, rest: Range<usize>, supply: &mut Supply) {
         let targets = tree.ranges.iter().map(|range| range.label).chain([tree.default]);
-        let mut starts: Vec<_> = targets.filter_map(|label| self.places.get(&label)).copied().collect();
+        let mut starts: Vec<_> =
+            targets.filter_map(|label| self.places.get(&label)).copied().collect();
         starts.retain(|(index, _)| rest.contains(index));
         starts.sort_unstable();
         let cases: Vec<_> = starts.chunk_by(PartialEq::eq).collect();
@@ -124,7 +125,12 @@ impl Tree {
     }
 
     /// Picks among `ranges`, for a value known to lie within `least..=most`.
-    fn branch(&mut self, ranges: &[CaseRange], (least, most): (u64, u64), supply: &mut Supply) -> Vec<Flow> {
+    fn branch(
+        &mut self,
+        ranges: &[CaseRange],
+        (least, most): (u64, u64),
+        supply: &mut Supply,
+    ) -> Vec<Flow> {
         let (value, span) = (self.value, self.span);
         let constant = |b: &mut Builder, bits| b.constant(Const::new(b.types[value], bits));
         let mut list = Vec::new();
@@ -140,7 +146,8 @@ impl Tree {
                     if first == last {
                         return b.compare(CompareOp::Eq, value, start);
                     }
-                    let (offset, width) = (b.binary(BinaryOp::Sub, value, start), constant(b, last - first));
+                    let (offset, width) =
+                        (b.binary(BinaryOp::Sub, value, start), constant(b, last - first));
                     b.compare(CompareOp::Ule, offset, width)
                 });
                 (inside, body, vec![Flow::Goto(self.default, span)])

@@ -35,8 +35,8 @@ fn with_files(source: &str, options: &Options, files: &[(&str, &str)]) -> Prepro
 
 #[test]
 fn expands_as_gcc_does() {
-    let [ours, theirs] =
-        [include_str!("macros.h"), include_str!("macros.expected")].map(|source| text(&unit(source)));
+    let [ours, theirs] = [include_str!("macros.h"), include_str!("macros.expected")]
+        .map(|source| text(&unit(source)));
     assert!(theirs.starts_with("self + 1 ;"), "{theirs}");
     ours.split(';').zip(theirs.split(';')).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
     assert_eq!(ours, theirs);
@@ -97,7 +97,8 @@ fn includes_search_beside_the_file_and_then_the_folders() {
         ("one/partly.h", "#ifndef G\n#endif\nagain"),
         ("one/cuda_runtime.h", "toolkit"),
     ];
-    let options = Options { include_dirs: vec!["one/".into(), "two two".into()], ..Options::default() };
+    let options =
+        Options { include_dirs: vec!["one/".into(), "two two".into()], ..Options::default() };
     let source = "#include \"a.h\"\n#define A <a.h>\n#include A\n#include <sub/once.h>\n\
         #include <sub/guarded.h>\n#include <partly.h>\n#include <partly.h>\n#undef G\n\
         #include <sub/guarded.h>\n#include <cuda_runtime.h>";
