@@ -27,7 +27,7 @@ pub enum Builtin {
     #[strum(serialize = "__has_cpp_attribute")]
     HasCppAttribute,
     #[strum(serialize = "__has_builtin")]
-    HasBuiltin,
+    HasCompilerFunction,
 }
 
 impl Builtin {

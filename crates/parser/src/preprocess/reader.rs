@@ -9,6 +9,9 @@ use super::macros::{Macro, Macros};
 use super::packing::Packing;
 use super::{Punct, Result, Symbol, TokenKind, condition, fail, limits, literal, or_fail};
 
+/// The directives that end a conditional's group of lines.
+const GROUP_ENDS: [&str; 5] = ["elif", "elifdef", "elifndef", "else", "endif"];
+
 /// A file that is being read.
 struct OpenFile {
     id: FileId,
@@ -137,7 +140,7 @@ impl<'a> Reader<'a> {
                     self.skip_groups(context)?;
                 }
             }
-            "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
+            name if GROUP_ENDS.contains(&name) => {
                 if !self.next_group(directive, context)? {
                     self.skip_groups(context)?;
                 }
@@ -261,15 +264,19 @@ impl<'a> Reader<'a> {
                 && token.is(Punct::Hash)
                 && let Some(directive) = self.directive(context)?
             {
-                match (directive.name.as_str(), depth) {
-                    ("if" | "ifdef" | "ifndef", _) => depth += 1,
-                    ("endif", 1..) => depth -= 1,
-                    ("elif" | "elifdef" | "elifndef" | "else" | "endif", 0) => {
-                        if self.next_group(directive, context)? {
-                            return Ok(());
-                        }
+                let ends_group = match directive.name.as_str() {
+                    "if" | "ifdef" | "ifndef" => {
+                        depth += 1;
+                        false
                     }
-                    _ => {}
+                    "endif" if depth > 0 => {
+                        depth -= 1;
+                        false
+                    }
+                    name => depth == 0 && GROUP_ENDS.contains(&name),
+                };
+                if ends_group && self.next_group(directive, context)? {
+                    return Ok(());
                 }
             }
         }
