@@ -1,3 +1,5 @@
-//! Repository chores.
+//! The `cuda2wasm` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cuda2wasm_cli::main(std::env::args_os())
+}

@@ -1,1 +1,155 @@
-//! The pipeline from CUDA source to a module.
+//! The pipeline from CUDA source to a module. It does no I/O: headers come through [`Files`].
+//!
+//! ```
+//! use cuda2wasm_compiler::{Options, Source, compile};
+//!
+//! let source = Source::new("fill.cu", "__global__ void fill(int* out) { out[threadIdx.x] = 1; }");
+//! let compiled = compile(source, &Options::default())?;
+//! assert_eq!(compiled.manifest.kernels[0].name, "fill");
+//! # Ok::<(), cuda2wasm_compiler::Report>(())
+//! ```
+
+mod render;
+mod report;
+mod stack;
+
+use std::sync::Arc;
+
+use cuda2wasm_codegen_wasm as codegen;
+use cuda2wasm_format::Manifest;
+use cuda2wasm_ir::{Diagnostic, Module, SourceMap};
+pub use cuda2wasm_parser::preprocess::{Files, NoFiles, Options as SourceOptions};
+pub use report::Report;
+pub use stack::on_large_stack;
+
+/// A CUDA file, and where its headers come from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// Its path, which diagnostics show and relative `#include`s start from.
+    pub name: &'a str,
+    /// Its contents.
+    pub text: &'a [u8],
+    /// Its headers.
+    pub files: &'a (dyn Files + Sync),
+}
+
+impl<'a> Source<'a> {
+    /// A file that includes only bundled headers.
+    pub fn new(name: &'a str, text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { name, text: text.as_ref(), files: &NoFiles }
+    }
+
+    /// Lets it include other headers.
+    #[must_use]
+    pub fn with_files(self, files: &'a (dyn Files + Sync)) -> Self {
+        Self { files, ..self }
+    }
+}
+
+/// How to compile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// What changes the meaning of the source: `-I`, `-D` and the like.
+    pub source: SourceOptions,
+    /// The kernels to compile, in C++. With none, every kernel that needs no template arguments.
+    pub kernels: Vec<String>,
+    /// `--fmad`: whether a multiplication and an addition may be fused.
+    pub fmad: bool,
+    /// Whether every kernel runs at width one.
+    pub force_scalar: bool,
+    /// Optimiser passes to leave out.
+    pub disabled_passes: Vec<String>,
+    /// Stages at which to keep the IR as text: `lowered`, `optimized`, or the name of a pass.
+    pub dumps: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            source: SourceOptions::default(),
+            kernels: Vec::new(),
+            fmad: true,
+            force_scalar: false,
+            disabled_passes: Vec::new(),
+            dumps: Vec::new(),
+        }
+    }
+}
+
+/// What the compiler has to say about source that it accepted.
+#[derive(Clone, Debug, Default)]
+pub struct Messages {
+    /// What the user should know.
+    pub warnings: Report,
+    /// How each kernel was compiled, by source line.
+    pub remarks: Report,
+    /// The kernel templates that were left out, as nothing gave them arguments.
+    pub skipped_templates: Vec<String>,
+    /// The IR that [`Options::dumps`] asked for.
+    pub dumps: String,
+}
+
+/// A module, ready to store or load.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// Its bytes.
+    pub wasm: Vec<u8>,
+    /// The manifest that those bytes hold.
+    pub manifest: Manifest,
+    /// Warnings and the like.
+    pub messages: Messages,
+}
+
+/// A file as IR.
+#[derive(Clone, Debug)]
+pub struct Lowered {
+    /// The IR.
+    pub module: Module,
+    /// What its spans refer to.
+    pub sources: Arc<SourceMap>,
+    /// Warnings and the like.
+    pub messages: Messages,
+}
+
+/// Runs the whole pipeline. The error holds every diagnostic, warnings included.
+pub fn compile(source: Source, options: &Options) -> Result<Compiled, Report> {
+    on_large_stack(|| lower(source, options)?.optimize(options)?.generate(options))
+}
+
+/// Runs the front end alone.
+pub fn lower(source: Source, options: &Options) -> Result<Lowered, Report> {
+    on_large_stack(|| {
+        let Source { name, text, files } = source;
+        let parsed = cuda2wasm_parser::parse(name, text, &options.source, &options.kernels, files);
+        let sources = Arc::new(parsed.sources);
+        let warnings = Report::new(parsed.diagnostics, sources.clone());
+        if warnings.has_errors() {
+            return Err(warnings);
+        }
+        let skipped_templates = parsed.skipped_templates;
+        let messages = Messages { warnings, skipped_templates, ..Messages::default() };
+        Ok(Lowered { module: parsed.module, sources, messages })
+    })
+}
+
+impl Lowered {
+    /// Runs the optimiser.
+    pub fn optimize(self, _: &Options) -> Result<Self, Report> {
+        Ok(self)
+    }
+
+    /// The report for an error that a later stage found in this IR.
+    pub fn failure(&self, error: Diagnostic) -> Report {
+        let warnings = self.messages.warnings.diagnostics().iter().cloned();
+        Report::new(warnings.chain([error]).collect(), self.sources.clone())
+    }
+
+    fn generate(self, options: &Options) -> Result<Compiled, Report> {
+        let options = codegen::Options { force_scalar: options.force_scalar };
+        let codegen::Output { wasm, manifest, remarks } =
+            codegen::generate(&self.module, &self.sources, &options)
+                .map_err(|error| self.failure(error))?;
+        let messages = Messages { remarks: Report::new(remarks, self.sources), ..self.messages };
+        Ok(Compiled { wasm, manifest, messages })
+    }
+}

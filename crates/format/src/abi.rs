@@ -30,6 +30,8 @@ pub const ALIGN: u32 = 256;
 
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 1024;
+/// The most bytes of arguments that a kernel takes, as on a GPU.
+pub const MAX_ARGUMENTS: u32 = 32764;
 /// The threads in a warp.
 pub const WARP_SIZE: u32 = 32;
 

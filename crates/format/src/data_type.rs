@@ -1,5 +1,7 @@
 //! C++ types as a host sees them: enough to check an argument and lay it out.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// An arithmetic type. An enum appears as its underlying type.
@@ -32,6 +34,43 @@ impl Scalar {
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
+    }
+
+    /// Whether it is `F16`, `F32` or `F64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    /// Whether it is an integer type with negative values.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Char | Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// Whether the two are the same type but for signedness.
+    pub fn matches(self, other: Self) -> bool {
+        let kind = |scalar: Self| (scalar.size(), scalar.is_float(), scalar == Self::Bool);
+        kind(self) == kind(other)
+    }
+}
+
+/// Its C++ name.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "bool",
+            Self::Char => "char",
+            Self::I8 => "signed char",
+            Self::U8 => "unsigned char",
+            Self::I16 => "short",
+            Self::U16 => "unsigned short",
+            Self::I32 => "int",
+            Self::U32 => "unsigned",
+            Self::I64 => "long long",
+            Self::U64 => "unsigned long long",
+            Self::F16 => "half",
+            Self::F32 => "float",
+            Self::F64 => "double",
+        })
     }
 }
 
@@ -118,6 +157,40 @@ impl DataType {
             Self::Array { element, .. } => element.align(),
             Self::Struct(layout) => layout.align,
             _ => self.size(),
+        }
+    }
+
+    /// The scalar type that data for an array of this type must have: `F32` for `float`,
+    /// `float[3]` and `float4`. Any other type, and `char`, takes any data as bytes.
+    pub fn element(&self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(Scalar::Char) | Self::Pointer { .. } | Self::Opaque(_) => None,
+            Self::Scalar(scalar) => Some(*scalar),
+            Self::Array { element, .. } => element.element(),
+            Self::Struct(layout) => layout.fields.first().filter(|_| layout.vector)?.ty.element(),
+        }
+    }
+}
+
+/// Its C++ name, such as `const float*`.
+impl fmt::Display for DataType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => write!(f, "{scalar}"),
+            Self::Pointer { pointee, constant } => match (&**pointee, constant) {
+                (Self::Pointer { .. }, true) => write!(f, "{pointee} const*"),
+                (_, true) => write!(f, "const {pointee}*"),
+                (_, false) => write!(f, "{pointee}*"),
+            },
+            Self::Array { .. } => {
+                let (mut innermost, mut lengths) = (self, String::new());
+                while let Self::Array { element, length } = innermost {
+                    lengths += &format!("[{length}]");
+                    innermost = element;
+                }
+                write!(f, "{innermost}{lengths}")
+            }
+            Self::Struct(Struct { name, .. }) | Self::Opaque(name) => f.write_str(name),
         }
     }
 }

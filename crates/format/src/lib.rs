@@ -6,8 +6,12 @@
 pub mod abi;
 mod data_type;
 mod manifest;
+#[cfg(feature = "read")]
+mod read;
 
 pub use data_type::{DataType, Field, Param, Scalar, Struct};
 pub use manifest::{
     Cause, Frame, Globals, Kernel, Location, Manifest, Patch, Patches, Path, Site, Variable,
 };
+#[cfg(feature = "read")]
+pub use read::{Features, ReadError, StoredModule};

@@ -28,8 +28,8 @@ pub struct Host<'a> {
     pub memory: &'a mut [u8],
     /// The device address of the first byte of `memory`, at least 2^32.
     pub base: u64,
-    /// Takes each `printf`, in the order in which they run.
-    pub print: &'a mut dyn FnMut(Print),
+    /// Takes each `printf`, in the order in which they run. An error is that thread's fault.
+    pub print: &'a mut dyn FnMut(Print) -> Result<(), Cause>,
     /// Ends the launch soon after it is set.
     pub stop: &'a AtomicBool,
 }

@@ -26,7 +26,7 @@ pub struct World<'a> {
     pub launch: &'a Launch<'a>,
     pub block_idx: [u32; 3],
     pub memory: Memory<'a>,
-    pub print: &'a mut dyn FnMut(Print),
+    pub print: &'a mut dyn FnMut(Print) -> Result<(), Cause>,
     pub stop: &'a AtomicBool,
     pub clock: u64,
     pub stack_bytes: usize,
@@ -287,7 +287,7 @@ impl Thread {
                         format: values[0],
                         arguments: &values[1..],
                         memory: &view,
-                    });
+                    })?;
                     continue;
                 }
                 Instr::Clock { to } => {

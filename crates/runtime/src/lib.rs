@@ -1,1 +1,56 @@
 //! Devices, buffers and launches.
+//!
+//! ```
+//! use cuda2wasm_runtime::{Device, Launch};
+//!
+//! let device = Device::wasm()?;
+//! let module = device.compile(
+//!     "__global__ void saxpy(int n, float a, const float* x, float* y) {
+//!          int i = blockIdx.x * blockDim.x + threadIdx.x;
+//!          if (i < n) y[i] += a * x[i];
+//!      }",
+//! )?;
+//! let x = device.upload(&[1.0f32, 2.0, 3.0])?;
+//! let mut y = device.upload(&[10.0f32, 20.0, 30.0])?;
+//! module.kernel("saxpy")?.launch(Launch::cover(3), (3, 2.0f32, &x, &mut y))?;
+//! assert_eq!(y.download()?, [12.0, 24.0, 36.0]);
+//! # Ok::<(), cuda2wasm_runtime::Error>(())
+//! ```
+//!
+//! Everything here is `Send` and `Sync`. A device runs one launch at a time, as a CUDA stream does.
+//! The public types know a back end only through the traits in `driver`.
+
+mod arguments;
+mod buffer;
+mod cpu;
+mod device;
+mod driver;
+mod error;
+mod files;
+mod kernel;
+mod launch;
+mod module;
+mod names;
+mod output;
+mod printf;
+mod reference;
+mod wasm;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use arguments::{Argument, Arguments};
+pub use buffer::{Buffer, Element};
+pub use device::{Backend, Builder, Device, Properties, Statistics};
+pub use error::{Error, Fault, Place, Result};
+pub use files::Disk;
+pub use kernel::{Kernel, Signature};
+pub use launch::{Dim3, Launch};
+pub use module::Module;
+pub use names::{find_name, suggest};
+pub use output::Output;
+
+/// Locks a mutex whether or not a holder panicked. Only a caller's closure or writer can panic
+/// under one of ours, and it leaves nothing half done.
+fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

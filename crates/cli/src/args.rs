@@ -1,0 +1,147 @@
+//! The commands and their help.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use cuda2wasm_runtime::Backend;
+
+use crate::Invocation;
+use crate::flags::CompileFlags;
+
+/// Compiles CUDA kernels to SIMD WebAssembly, and runs them on every core.
+#[derive(Debug, Parser)]
+#[command(
+    name = "cuda2wasm",
+    version,
+    after_help = "\
+Examples:
+  cuda2wasm run add.cu --grid 4 --block 256 a=range:1000 b=range:1000 c=zeros:1000 n=1000
+  cuda2wasm transpile add.cu
+  cuda2wasm bench add.wasm --grid 4 --block 256 a=a.npy b=b.npy c=zeros:1000 n=1000
+  cuda2wasm devices"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Compile a CUDA file to a standalone module
+    #[command(after_help = "\
+Examples:
+  cuda2wasm transpile kernel.cu
+  cuda2wasm transpile reduce.cu --kernel 'reduce<float, 256>' -o sum.wasm
+  cuda2wasm transpile kernel.cu -I include -D TILE=16 -arch=sm_86 --explain")]
+    Transpile(Transpile),
+    /// Launch a kernel once
+    #[command(after_help = format!("{VALUES}
+Examples:
+  cuda2wasm run add.cu --grid 4 --block 256 a=range:1000 b=@a c=zeros:1000 n=1000
+  cuda2wasm run blur.wasm --grid 32,32 --block 16,16 in=in.npy out=zeros:262144 --save out=out.npy
+  cuda2wasm run move.cu --grid 1 --block 3 'x=[1,2,3]' 'step={{\"dt\":0.5,\"count\":4}}'"))]
+    Run(Run),
+    /// Time a kernel's launches
+    #[command(after_help = format!("{VALUES}
+Examples:
+  cuda2wasm bench scale.cu --grid 4096 --block 256 x=random:1048576 n=1048576
+  cuda2wasm bench scale.cu --grid 4 --block 256 x=x.npy n=1000 --backend wasm --backend reference
+  cuda2wasm bench scale.wasm --grid 4 --block 256 x=x.npy n=1000 --threads 1 --json"))]
+    Bench(Bench),
+    /// List the devices that can run kernels
+    #[command(after_help = "Examples:\n  cuda2wasm devices\n  cuda2wasm devices --json")]
+    Devices(Devices),
+}
+
+const VALUES: &str = "\
+Values:
+  42  -1.5e3  0xff  inf  true   a number
+  {\"x\":1,\"y\":2}  [1,2]          a struct, by field name or in order
+  data.npy                      a buffer from a NumPy file
+  zeros:N  range:N  random:N    a buffer of N of what the pointer points to
+  [1,2,3]                       a buffer from a list
+  @OTHER                        the same buffer as another parameter
+  null                          a null pointer
+";
+
+#[derive(Debug, Args)]
+pub(crate) struct Transpile {
+    /// The CUDA file
+    pub file: PathBuf,
+    /// Where to write the module [default: FILE's name with .wasm, in the current folder]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// What to generate
+    #[arg(long, value_enum, default_value_t)]
+    pub target: Target,
+    /// A kernel to compile, such as `scale` or 'reduce<float, 256>' [default: all]
+    #[arg(long = "kernel", value_name = "NAME")]
+    pub kernels: Vec<String>,
+    /// Tell, by source line, which path and which memory accesses each kernel got
+    #[arg(long)]
+    pub explain: bool,
+    #[command(flatten)]
+    pub flags: CompileFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Run {
+    /// Where to run
+    #[arg(long, value_enum, default_value_t)]
+    pub backend: BackendName,
+    /// Write a buffer or variable to a NumPy file afterwards
+    #[arg(long = "save", value_name = "PARAM=OUT.npy")]
+    pub saves: Vec<String>,
+    #[command(flatten)]
+    pub invocation: Invocation,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Bench {
+    /// Where to run; give several to compare them
+    #[arg(long = "backend", value_name = "BACKEND", value_enum, default_value = "wasm")]
+    pub backends: Vec<BackendName>,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub invocation: Invocation,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Devices {
+    /// Print the list as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Target {
+    #[default]
+    Wasm,
+    Wgsl,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum BackendName {
+    #[default]
+    Wasm,
+    Webgpu,
+    Cuda,
+    Reference,
+    Auto,
+}
+
+impl BackendName {
+    pub fn resolve(self) -> Result<Backend> {
+        match self {
+            Self::Wasm | Self::Auto => Ok(Backend::Wasm),
+            Self::Reference => Ok(Backend::Reference),
+            Self::Webgpu | Self::Cuda => {
+                bail!("the {self} back end is not supported yet: use `--backend wasm`")
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! One module for each command.
+
+mod bench;
+mod devices;
+mod run;
+mod transpile;
+
+pub(crate) use bench::bench;
+pub(crate) use devices::devices;
+pub(crate) use run::run;
+pub(crate) use transpile::transpile;

@@ -1,0 +1,131 @@
+//! `PARAM=VALUE`: from text to arguments, buffers and variables, and back.
+
+mod array;
+mod binder;
+mod generate;
+mod literal;
+mod number;
+mod show;
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+pub use array::Array;
+use cuda2wasm_format::{DataType, Variable};
+use cuda2wasm_runtime::{Argument, Kernel, find_name};
+
+use self::binder::Binder;
+
+/// A kernel's arguments, and the buffers that they point to.
+pub struct Bindings {
+    kernel: Kernel,
+    /// By parameter.
+    arguments: Vec<Vec<u8>>,
+    arrays: Vec<Array>,
+    /// In the order in which they were bound.
+    pointers: Vec<Pointer>,
+    /// How each variable that was given as an array looked.
+    variable_headers: HashMap<String, crate::npy::Header>,
+}
+
+/// A pointer that was given a value.
+struct Pointer {
+    /// A parameter's or variable's name, followed by any fields and indices.
+    name: String,
+    /// An index into [`Bindings::arrays`], or none for null.
+    array: Option<usize>,
+    writable: bool,
+}
+
+impl Bindings {
+    /// Makes the buffers and sets the variables that `values` describe. Each is `PARAM=VALUE`.
+    pub fn new(kernel: &Kernel, values: &[String]) -> Result<Self> {
+        Binder::new(kernel, values)?.bind_all()
+    }
+
+    /// What to launch the kernel with.
+    pub fn arguments(&self) -> Vec<Argument<'static>> {
+        self.arguments.iter().map(|bytes| Argument::bytes(bytes)).collect()
+    }
+
+    /// The buffer that a pointer was given. A pointer inside a struct is named `param.field`.
+    pub fn array(&self, name: &str) -> Result<&Array> {
+        Ok(&self.arrays[self.array_index(name)?])
+    }
+
+    /// Like [`array`](Self::array), to change the buffer.
+    pub fn array_mut(&mut self, name: &str) -> Result<&mut Array> {
+        let index = self.array_index(name)?;
+        Ok(&mut self.arrays[index])
+    }
+
+    /// Looks at a buffer, or at a copy of a variable.
+    pub fn inspect<R>(&self, name: &str, view: impl FnOnce(&Array) -> Result<R>) -> Result<R> {
+        match self.find(name)? {
+            Named::Array(index) => view(&self.arrays[index]),
+            Named::Variable(variable) => view(&self.copy_of(variable)?),
+        }
+    }
+
+    /// Fails if [`inspect`](Self::inspect) would not find the name.
+    pub(crate) fn check_name(&self, name: &str) -> Result<()> {
+        self.find(name).map(drop)
+    }
+
+    /// A line for each buffer and variable that the kernel can write, with its first and last values.
+    pub(crate) fn summary(&self) -> Result<String> {
+        let buffers =
+            self.pointers.iter().filter(|pointer| pointer.writable && pointer.array.is_some());
+        let variables = (self.kernel.module().variables().iter()).filter(|variable| {
+            !variable.constant && !matches!(variable.ty, DataType::Pointer { .. })
+        });
+        let names =
+            buffers.map(|pointer| &pointer.name).chain(variables.map(|variable| &variable.name));
+        names
+            .map(|name| {
+                self.inspect(name, |array| Ok(format!("{name}: {}\n", show::array(array)?)))
+            })
+            .collect()
+    }
+
+    fn find(&self, name: &str) -> Result<Named<'_>> {
+        let variables = self.kernel.module().variables();
+        if !self.pointers.iter().any(|pointer| pointer.name == name) {
+            let is_param = self.kernel.signature().params.iter().any(|param| param.name == name);
+            ensure!(!is_param, "`{name}` is passed by value, and is not a buffer");
+        }
+        let names = self.pointers.iter().map(|pointer| pointer.name.as_str());
+        let names = names.chain(variables.iter().map(|variable| variable.name.as_str()));
+        let index = find_name("buffer or variable", name, names)?;
+        Ok(match self.pointers.get(index) {
+            Some(pointer) => {
+                Named::Array(pointer.array.with_context(|| format!("`{name}` is null"))?)
+            }
+            None => Named::Variable(&variables[index - self.pointers.len()]),
+        })
+    }
+
+    fn array_index(&self, name: &str) -> Result<usize> {
+        match self.find(name)? {
+            Named::Array(index) => Ok(index),
+            Named::Variable(_) => bail!("`{name}` is a variable, and not a buffer"),
+        }
+    }
+
+    fn copy_of(&self, variable: &Variable) -> Result<Array> {
+        let module = self.kernel.module();
+        let header = match self.variable_headers.get(&variable.name) {
+            Some(header) if header.size() == Some(variable.ty.size() as usize) => header.clone(),
+            _ => array::header_for(&variable.ty, &[]),
+        };
+        let mut array = Array::new(module.device(), header, &variable.ty)?;
+        let bytes = module.read_variable(&variable.name)?;
+        array.buffer.copy_from(&bytes)?;
+        Ok(array)
+    }
+}
+
+enum Named<'a> {
+    Array(usize),
+    Variable(&'a Variable),
+}

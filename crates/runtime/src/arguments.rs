@@ -1,0 +1,185 @@
+//! A kernel's arguments: checked against its parameters, and laid out.
+
+use std::any::type_name;
+
+use cuda2wasm_format::{DataType, Param, Scalar};
+use smallvec::SmallVec;
+
+use crate::{Buffer, Device, Element};
+
+/// One argument. Numbers, other [`Element`]s and references to buffers convert into it.
+#[derive(Clone, Debug)]
+pub struct Argument<'a> {
+    bytes: SmallVec<[u8; 16]>,
+    kind: Kind<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind<'a> {
+    Bytes,
+    Value(Layout),
+    Pointer { device: Option<&'a Device>, element: Option<Layout> },
+}
+
+/// What is known of a Rust type.
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    name: &'static str,
+    scalar: Option<Scalar>,
+    size: usize,
+}
+
+impl Layout {
+    fn of<T: Element>() -> Self {
+        Self { name: type_name::<T>(), scalar: T::SCALAR, size: size_of::<T>() }
+    }
+
+    fn is_value_of(self, ty: &DataType) -> bool {
+        match (ty, self.scalar) {
+            // Rust has no `half`, so that its bits stand for it.
+            (DataType::Scalar(Scalar::F16), Some(Scalar::U16)) => true,
+            (DataType::Scalar(Scalar::Char), Some(Scalar::I8 | Scalar::U8)) => true,
+            (DataType::Scalar(scalar), given) => given == Some(*scalar),
+            (DataType::Pointer { .. }, _) => false,
+            _ => self.is_element_of(ty),
+        }
+    }
+
+    fn is_element_of(self, pointee: &DataType) -> bool {
+        match (pointee.element(), self.scalar) {
+            (None, _) => true,
+            (Some(Scalar::F16), Some(Scalar::U16)) | (Some(Scalar::Bool), Some(Scalar::U8)) => true,
+            (Some(wanted), Some(given)) => wanted.matches(given),
+            (Some(_), None) => self.size == pointee.size() as usize,
+        }
+    }
+}
+
+impl<'a> Argument<'a> {
+    /// The bytes of a parameter of any type. Only their number is checked.
+    pub fn bytes(bytes: &[u8]) -> Self {
+        Self { bytes: SmallVec::from_slice(bytes), kind: Kind::Bytes }
+    }
+
+    /// A null pointer.
+    pub fn null() -> Self {
+        Self::pointer(0, None, None)
+    }
+
+    /// A pointer to a buffer, whatever the parameter points to.
+    pub fn untyped<T: Element>(buffer: &'a Buffer<T>) -> Self {
+        Self::pointer(buffer.address(), Some(&buffer.device), None)
+    }
+
+    fn pointer(address: u64, device: Option<&'a Device>, element: Option<Layout>) -> Self {
+        Self { kind: Kind::Pointer { device, element }, ..Self::bytes(&address.to_le_bytes()) }
+    }
+
+    fn fits(&self, ty: &DataType, device: &Device) -> bool {
+        match (self.kind, ty) {
+            (Kind::Pointer { device: owner, element }, DataType::Pointer { pointee, .. }) => {
+                owner.is_none_or(|owner| owner.is(device))
+                    && element.is_none_or(|element| element.is_element_of(pointee))
+            }
+            (Kind::Pointer { .. }, _) => false,
+            (Kind::Value(layout), _) if !layout.is_value_of(ty) => false,
+            _ => self.bytes.len() == ty.size() as usize,
+        }
+    }
+
+    fn describe(&self, device: &Device) -> String {
+        match self.kind {
+            Kind::Bytes => format!("{} bytes", self.bytes.len()),
+            Kind::Value(Layout { name, .. }) => format!("a value of `{name}`"),
+            Kind::Pointer { device: Some(owner), .. } if !owner.is(device) => {
+                "a buffer of another device".into()
+            }
+            Kind::Pointer { element: Some(Layout { name, .. }), .. } => {
+                format!("a buffer of `{name}`")
+            }
+            Kind::Pointer { .. } => "a pointer".into(),
+        }
+    }
+}
+
+impl<T: Element> From<T> for Argument<'_> {
+    fn from(value: T) -> Self {
+        Self { kind: Kind::Value(Layout::of::<T>()), ..Self::bytes(bytemuck::bytes_of(&value)) }
+    }
+}
+
+impl From<bool> for Argument<'_> {
+    fn from(value: bool) -> Self {
+        let layout = Layout { name: "bool", scalar: Some(Scalar::Bool), size: 1 };
+        Self { kind: Kind::Value(layout), ..Self::bytes(&[value.into()]) }
+    }
+}
+
+impl<'a, T: Element> From<&'a Buffer<T>> for Argument<'a> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        Self::pointer(buffer.address(), Some(&buffer.device), Some(Layout::of::<T>()))
+    }
+}
+
+impl<'a, T: Element> From<&'a mut Buffer<T>> for Argument<'a> {
+    fn from(buffer: &'a mut Buffer<T>) -> Self {
+        Self::from(&*buffer)
+    }
+}
+
+/// All of a kernel's arguments: a tuple of what converts to [`Argument`], or a slice of them.
+pub trait Arguments<'a> {
+    /// Each argument, in order.
+    fn into_list(self) -> impl AsRef<[Argument<'a>]>;
+}
+
+impl<'a> Arguments<'a> for &[Argument<'a>] {
+    fn into_list(self) -> impl AsRef<[Argument<'a>]> {
+        self
+    }
+}
+
+macro_rules! tuples {
+    () => {
+        tuples!(@one);
+    };
+    ($first:ident $($rest:ident)*) => {
+        tuples!(@one $first $($rest)*);
+        tuples!($($rest)*);
+    };
+    (@one $($name:ident)*) => {
+        impl<'a, $($name: Into<Argument<'a>>),*> Arguments<'a> for ($($name,)*) {
+            #[allow(non_snake_case)]
+            fn into_list(self) -> impl AsRef<[Argument<'a>]> {
+                let ($($name,)*) = self;
+                [$($name.into()),*]
+            }
+        }
+    };
+}
+
+tuples!(A B C D E F G H I J K L M N O P);
+
+/// Arguments at their parameters' offsets. All but the longest lists stay off the heap.
+pub(crate) type Packed = SmallVec<[u8; 256]>;
+
+/// Lays out the arguments, or says what is wrong with them.
+pub(crate) fn pack(
+    params: &[Param],
+    arguments: &[Argument],
+    device: &Device,
+) -> Result<Packed, String> {
+    if params.len() != arguments.len() {
+        return Err(format!("it takes {}, and {} were given", params.len(), arguments.len()));
+    }
+    let mut packed = Packed::new();
+    for (Param { name, offset, ty }, argument) in params.iter().zip(arguments) {
+        if !argument.fits(ty, device) {
+            let (size, given) = (ty.size(), argument.describe(device));
+            return Err(format!("`{name}` is `{ty}` ({size} bytes), and was given {given}"));
+        }
+        packed.resize(*offset as usize, 0);
+        packed.extend_from_slice(&argument.bytes);
+    }
+    Ok(packed)
+}

@@ -1,0 +1,222 @@
+//! A WebAssembly linear memory as device memory, and every reference that the host takes into it.
+//!
+//! A kernel may write anywhere in the memory, so the host borrows bytes only while none runs:
+//! a launch holds [`Memory::access`] for writing, and a view of a buffer holds it for reading.
+//! What the host must touch during a launch lives in a [`Record`], and is only touched atomically.
+
+use std::cell::{RefCell, UnsafeCell};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::{ptr, slice};
+
+use cuda2wasm_format::abi;
+use wasmtime::{Config, Engine, MemoryType, SharedMemory};
+
+use super::pool::{Extent, Owner, Pool};
+use crate::driver::Allocation;
+use crate::{Error, Result, Statistics, lock};
+
+const WASM_PAGE: u64 = 64 << 10;
+
+/// The memory of one device. It never moves, and grows only as far as allocations reach, so that
+/// a wild access traps.
+pub(crate) struct Memory {
+    engine: Engine,
+    shared: SharedMemory,
+    pool: Mutex<Pool>,
+    access: RwLock<()>,
+}
+
+thread_local! {
+    /// The memories that this thread is viewing, innermost last.
+    static VIEWED: RefCell<Vec<*const Memory>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Memory {
+    pub fn new(limit: u64) -> Result<Arc<Self>> {
+        let engine = Engine::new(Config::new().shared_memory(true)).map_err(Error::device)?;
+        let shared = SharedMemory::new(&engine, MemoryType::shared(1, abi::MAX_PAGES))
+            .map_err(Error::device)?;
+        let pool = Mutex::new(Pool::new(limit));
+        let memory = Self { engine, shared, pool, access: RwLock::new(()) };
+        if memory.base() < 1 << 32 {
+            return Err(Error::device("its memory was placed in the lowest 4 GiB of addresses"));
+        }
+        Ok(Arc::new(memory))
+    }
+
+    /// The engine whose modules can import this memory.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// What a module imports. Its code may run only while an [`Exclusive`] lives.
+    pub fn import(&self) -> SharedMemory {
+        self.shared.clone()
+    }
+
+    /// The device address of offset 0, which is also its host address.
+    pub fn base(&self) -> u64 {
+        self.shared.data().as_ptr().addr() as u64
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        Statistics { reserved: self.shared.data_size() as u64, ..lock(&self.pool).statistics() }
+    }
+
+    pub fn allocate(self: &Arc<Self>, size: u64) -> Result<Box<dyn Allocation>> {
+        let region = self.region(size, Owner::User)?;
+        ask_for_huge_pages(region.cells());
+        Ok(Box::new(region))
+    }
+
+    pub fn record(self: &Arc<Self>, size: u64) -> Result<Record> {
+        self.region(size, Owner::Runtime).map(Record)
+    }
+
+    fn region(self: &Arc<Self>, size: u64, owner: Owner) -> Result<Region> {
+        let extent = lock(&self.pool).allocate(size, owner, |end| {
+            let missing = end.saturating_sub(self.shared.data_size() as u64);
+            missing == 0 || self.shared.grow(missing.div_ceil(WASM_PAGE)).is_ok()
+        })?;
+        Ok(Region { memory: self.clone(), extent })
+    }
+
+    /// Waits until no other launch and no view is under way.
+    pub fn exclusive(&self) -> Result<Exclusive<'_>> {
+        if self.is_viewed_here() {
+            return Err(Error::Viewing);
+        }
+        let _access = self.access.write().unwrap_or_else(PoisonError::into_inner);
+        Ok(Exclusive { memory: self, _access })
+    }
+
+    /// The byte at a device address, if that is in the memory.
+    ///
+    /// # Safety
+    /// An [`Exclusive`] must live, and not have lent out its bytes.
+    pub unsafe fn load(&self, address: u64) -> Option<u8> {
+        let cell =
+            self.shared.data().get(usize::try_from(address.checked_sub(self.base())?).ok()?)?;
+        // SAFETY: the cell is in the memory, and by the contract nothing has borrowed it.
+        Some(unsafe { AtomicU8::from_ptr(cell.get()) }.load(Relaxed))
+    }
+
+    fn is_viewed_here(&self) -> bool {
+        VIEWED.with_borrow(|viewed| viewed.contains(&ptr::from_ref(self)))
+    }
+
+    fn view(&self) -> View<'_> {
+        // Locking again on one thread would deadlock with a launch that is waiting its turn.
+        let _access = (!self.is_viewed_here())
+            .then(|| self.access.read().unwrap_or_else(PoisonError::into_inner));
+        VIEWED.with_borrow_mut(|viewed| viewed.push(self));
+        View { _access }
+    }
+}
+
+/// Keeps kernels from running. Views nest, so an inner one can count on the outer one's lock.
+struct View<'a> {
+    _access: Option<RwLockReadGuard<'a, ()>>,
+}
+
+impl Drop for View<'_> {
+    fn drop(&mut self) {
+        VIEWED.with_borrow_mut(Vec::pop);
+    }
+}
+
+/// The right to run a kernel.
+pub(crate) struct Exclusive<'a> {
+    memory: &'a Memory,
+    _access: RwLockWriteGuard<'a, ()>,
+}
+
+impl Exclusive<'_> {
+    /// The whole memory.
+    ///
+    /// # Safety
+    /// The memory must have no [`Record`].
+    pub unsafe fn bytes(&mut self) -> &mut [u8] {
+        let cells = self.memory.shared.data();
+        // SAFETY: the lock excludes every view and other launch, and the contract every record.
+        unsafe { slice::from_raw_parts_mut(first(cells), cells.len()) }
+    }
+}
+
+/// An allocation, which no other region overlaps.
+struct Region {
+    memory: Arc<Memory>,
+    extent: Extent,
+}
+
+impl Region {
+    fn cells(&self) -> &[UnsafeCell<u8>] {
+        &self.memory.shared.data()[self.extent.offset as usize..][..self.extent.size as usize]
+    }
+}
+
+fn first(cells: &[UnsafeCell<u8>]) -> *mut u8 {
+    UnsafeCell::raw_get(cells.as_ptr())
+}
+
+impl Allocation for Region {
+    fn address(&self) -> u64 {
+        self.memory.base() + self.extent.offset
+    }
+
+    fn read(&self, view: &mut dyn FnMut(&[u8])) -> Result<()> {
+        let (_view, cells) = (self.memory.view(), self.cells());
+        // SAFETY: no kernel runs during the view, and `write` would need `self` mutably.
+        view(unsafe { slice::from_raw_parts(first(cells), cells.len()) });
+        Ok(())
+    }
+
+    fn write(&mut self, view: &mut dyn FnMut(&mut [u8])) -> Result<()> {
+        let (_view, cells) = (self.memory.view(), self.cells());
+        // SAFETY: no kernel runs during the view, and `self` is the only way to these bytes.
+        view(unsafe { slice::from_raw_parts_mut(first(cells), cells.len()) });
+        Ok(())
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        lock(&self.memory.pool).free(self.extent);
+    }
+}
+
+/// Memory that the host and a running kernel share.
+pub(crate) struct Record(Region);
+
+impl Record {
+    /// Where it starts in the memory.
+    pub fn offset(&self) -> u32 {
+        self.0.extent.offset as u32
+    }
+
+    /// Its contents.
+    pub fn words(&self) -> &[AtomicU64] {
+        let cells = self.0.cells();
+        // SAFETY: a region is 256-aligned, and a record is never borrowed as anything else.
+        unsafe { slice::from_raw_parts(first(cells).cast(), cells.len() / 8) }
+    }
+}
+
+/// Saves a streaming kernel a TLB miss every 4 KiB. Only the buffer's own pages are advised, so
+/// that it takes no more memory than its size.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(cells: &[UnsafeCell<u8>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    if cells.len() >= HUGE_PAGE / 2 {
+        // The memory starts on a system page and ends a whole number of wasm pages later.
+        // SAFETY: `sysconf` has no preconditions.
+        let slack = first(cells).addr() % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let start = first(cells).wrapping_sub(slack).cast();
+        // SAFETY: these pages are mapped, and the advice changes no contents. Refusal is harmless.
+        unsafe { libc::madvise(start, cells.len() + slack, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: &[UnsafeCell<u8>]) {}

@@ -1,0 +1,159 @@
+//! What can go wrong.
+
+use std::time::Duration;
+use std::{fmt, io};
+
+use cuda2wasm_compiler::{Report, Source};
+use cuda2wasm_format::{Cause, ReadError};
+
+use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
+
+use crate::{Backend, Dim3};
+
+/// A value, or an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed. The device stays usable after each of these.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The source does not compile.
+    #[error(transparent)]
+    Compile(#[from] Report),
+    /// The bytes are not a module that this version can load.
+    #[error(transparent)]
+    Module(#[from] ReadError),
+    /// A stored module was given to a back end that runs only source.
+    #[error("the {0} back end needs CUDA source, and cannot load a compiled module")]
+    NeedsSource(Backend),
+    /// No kernel or variable has this name, or several have.
+    #[error("{0}")]
+    Name(String),
+    /// The grid, block or shared memory is past a limit.
+    #[error("cannot launch `{kernel}`: {problem}")]
+    Launch {
+        /// The kernel's name.
+        kernel: String,
+        /// What is past which limit.
+        problem: String,
+    },
+    /// The arguments do not fit the kernel's parameters.
+    #[error("wrong arguments for `{kernel}`: {problem}")]
+    Arguments {
+        /// The kernel's name.
+        kernel: String,
+        /// Which argument, and why.
+        problem: String,
+    },
+    /// The two sides of a copy differ in size.
+    #[error("cannot copy {from} bytes to a place of {to} bytes")]
+    Size {
+        /// Bytes in the source.
+        from: usize,
+        /// Bytes in the destination.
+        to: usize,
+    },
+    /// An allocation does not fit.
+    #[error(
+        "out of device memory: {requested} bytes were asked for, and {in_use} of {limit} are in use"
+    )]
+    OutOfMemory {
+        /// Bytes asked for.
+        requested: u64,
+        /// Bytes in other allocations.
+        in_use: u64,
+        /// The device's limit.
+        limit: u64,
+    },
+    /// A launch was asked for inside [`read`](crate::Buffer::read) or
+    /// [`write`](crate::Buffer::write) on the same device, where it would wait for ever.
+    #[error("cannot launch a kernel while this thread is viewing a buffer of its device")]
+    Viewing,
+    /// A kernel stopped before its end.
+    #[error(transparent)]
+    Fault(#[from] Box<Fault>),
+    /// A kernel ran to its end, but what it printed could not be written.
+    #[error("cannot write the kernel's output: {0}")]
+    Output(io::Error),
+    /// The engine or the operating system refused something.
+    #[error("the device failed: {0}")]
+    Device(String),
+}
+
+impl Error {
+    pub(crate) fn device(cause: impl fmt::Display) -> Self {
+        Self::Device(format!("{cause:#}"))
+    }
+}
+
+/// Why and where a kernel stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The kernel's name.
+    pub kernel: String,
+    /// What happened. [`Cause::Stopped`] is a time-out.
+    pub cause: Cause,
+    /// The source line that it happened on, or else the kernel's.
+    pub place: Option<Place>,
+    /// `blockIdx`.
+    pub block: Dim3,
+    /// `threadIdx`, on a back end that runs one thread at a time.
+    pub thread: Option<Dim3>,
+    /// The launch's time limit.
+    pub timeout: Option<Duration>,
+}
+
+impl Fault {
+    /// The fault as a diagnostic that shows its line, given the source that was compiled.
+    pub fn report(&self, source: Source) -> Option<Report> {
+        let Place { file, line, column } = self.place.as_ref()?;
+        let bytes =
+            if file == source.name { source.text.into() } else { source.files.read(file).ok()? };
+        let text = String::from_utf8_lossy(&bytes);
+        let text = text.trim_start_matches('\u{feff}');
+        let lines_before = text.split_inclusive('\n').take(line.checked_sub(1)? as usize);
+        let line_start: usize = lines_before.map(str::len).sum();
+        let (within, _) = text[line_start..].char_indices().nth(column.checked_sub(1)? as usize)?;
+        let mut sources = SourceMap::default();
+        let start =
+            sources.add_file(file.clone(), text.into(), false) + (line_start + within) as u32;
+        let span = Span { start, end: start, ..Span::default() };
+        Some(Report::new(vec![Diagnostic::error(span, self.summary())], sources.into()))
+    }
+
+    fn summary(&self) -> String {
+        let what = match (&self.cause, self.timeout) {
+            (Cause::Access, _) => "made an out-of-bounds or misaligned memory access".into(),
+            (Cause::Assert(expression), _) => format!("failed the assertion `{expression}`"),
+            (Cause::Trap, _) => "reached a trap".into(),
+            (Cause::StackOverflow, _) => "had a stack overflow".into(),
+            (Cause::Deadlock, _) => "reached a deadlock".into(),
+            (Cause::Stopped, Some(limit)) => format!("timed out after {limit:?}"),
+            (Cause::Stopped, None) => "overwrote its launch record and stopped".into(),
+        };
+        let thread = self.thread.map(|thread| format!(", thread {thread}")).unwrap_or_default();
+        format!("kernel `{}` {what} in block {}{thread}", self.kernel, self.block)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(Place { file, line, column }) = &self.place {
+            write!(f, "{file}:{line}:{column}: ")?;
+        }
+        f.write_str(&self.summary())
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// A place in the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The file's path when it was compiled.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1, in characters.
+    pub column: u32,
+}

@@ -1,0 +1,105 @@
+//! Compiled code on a device, with its variables.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use cuda2wasm_compiler::Messages;
+use cuda2wasm_format::{Globals, Variable};
+
+use crate::driver::{Loaded, Program};
+use crate::{Buffer, Device, Element, Error, Kernel, Result, Signature, find_name, lock};
+
+/// The kernels and variables of one source file, on one device. A clone is the same module.
+#[derive(Clone)]
+pub struct Module(pub(crate) Arc<Contents>);
+
+pub(crate) struct Contents {
+    device: Device,
+    pub program: Box<dyn Program>,
+    pub kernels: Vec<Signature>,
+    variables: Vec<Variable>,
+    globals: Mutex<Buffer<u8>>,
+    pub globals_address: u64,
+    messages: Messages,
+}
+
+impl Module {
+    pub(crate) fn new(device: &Device, loaded: Loaded) -> Result<Self> {
+        let Loaded { program, kernels, globals, data, messages } = loaded;
+        let Globals { size, variables, relocations } = globals;
+        let mut globals = device.zeros::<u8>(size as usize)?;
+        let globals_address = globals.address();
+        globals.write(|bytes| {
+            bytes[..data.len()].copy_from_slice(&data);
+            for offset in relocations {
+                let pointer = &mut bytes[offset as usize..][..8];
+                let target = u64::from_le(bytemuck::pod_read_unaligned(pointer));
+                pointer.copy_from_slice(&target.wrapping_add(globals_address).to_le_bytes());
+            }
+        })?;
+        let (device, globals) = (device.clone(), Mutex::new(globals));
+        let contents =
+            Contents { device, program, kernels, variables, globals, globals_address, messages };
+        Ok(Self(Arc::new(contents)))
+    }
+
+    /// The device that it is loaded on.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// What the compiler said about it. A module loaded from bytes has no messages.
+    pub fn messages(&self) -> &Messages {
+        &self.0.messages
+    }
+
+    /// Every kernel.
+    pub fn kernels(&self) -> impl ExactSizeIterator<Item = Kernel> {
+        (0..self.0.kernels.len()).map(|index| Kernel::new(self, index))
+    }
+
+    /// Finds a kernel, as [`find_name`] does.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let names = self.0.kernels.iter().map(|kernel| kernel.name.as_str());
+        Ok(Kernel::new(self, find_name("kernel", name, names)?))
+    }
+
+    /// Every `__device__` and `__constant__` variable.
+    pub fn variables(&self) -> &[Variable] {
+        &self.0.variables
+    }
+
+    /// A copy of a variable, as elements of any type whose size divides its own.
+    pub fn read_variable<T: Element>(&self, name: &str) -> Result<Vec<T>> {
+        let range = self.place_of(name)?;
+        let mut values = vec![T::zeroed(); range.len() / size_of::<T>()];
+        let copy = bytemuck::cast_slice_mut::<T, u8>(&mut values);
+        if copy.len() != range.len() {
+            return Err(Error::Size { from: range.len(), to: copy.len() });
+        }
+        lock(&self.0.globals).read(|bytes| copy.copy_from_slice(&bytes[range]))?;
+        Ok(values)
+    }
+
+    /// Replaces the start of a variable, or all of it, as `cudaMemcpyToSymbol` does.
+    pub fn write_variable<T: Element>(&self, name: &str, values: &[T]) -> Result<()> {
+        let (range, values) = (self.place_of(name)?, bytemuck::cast_slice::<T, u8>(values));
+        if values.len() > range.len() {
+            return Err(Error::Size { from: values.len(), to: range.len() });
+        }
+        lock(&self.0.globals).write(|bytes| bytes[range][..values.len()].copy_from_slice(values))
+    }
+
+    fn place_of(&self, name: &str) -> Result<Range<usize>> {
+        let names = self.variables().iter().map(|variable| variable.name.as_str());
+        let Variable { offset, ty, .. } = &self.variables()[find_name("variable", name, names)?];
+        Ok(*offset as usize..(offset + ty.size()) as usize)
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.kernels()).finish()
+    }
+}

@@ -1,0 +1,147 @@
+//! The device that interprets IR.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use cuda2wasm_compiler::{Lowered, Options, Source, lower, on_large_stack};
+use cuda2wasm_format::{Cause, abi};
+use cuda2wasm_interp as interp;
+use cuda2wasm_ir::{Diagnostic, Kernel, Module, SourceMap, layout};
+
+use crate::cpu::{Memory, Watchdog};
+use crate::driver::{Allocation, Driver, Loaded, Program, Request};
+use crate::output::Transcript;
+use crate::{
+    Backend, Builder, Error, Fault, Launch, Place, Properties, Result, Signature, Statistics,
+    printf,
+};
+
+pub(crate) struct Reference {
+    memory: Arc<Memory>,
+    watchdog: Arc<Watchdog>,
+    optimize: bool,
+}
+
+impl Reference {
+    pub fn new(settings: &Builder) -> Result<Self> {
+        let memory = Memory::new(settings.memory_limit)?;
+        Ok(Self { memory, watchdog: Arc::default(), optimize: settings.optimize_reference })
+    }
+
+    fn accept(&self, lowered: &Lowered) -> Result<Loaded, Diagnostic> {
+        let Lowered { module, sources, messages } = lowered;
+        let program = interp::Program::new(module)?;
+        let kernels = module.kernels.iter().map(|kernel| signature(module, kernel));
+        Ok(Loaded {
+            kernels: kernels.collect::<Result<_, _>>()?,
+            globals: program.globals().manifest.clone(),
+            data: program.globals().data.clone(),
+            messages: messages.clone(),
+            program: Box::new(Interpreted {
+                program,
+                names: module.kernels.iter().map(|kernel| kernel.name.clone()).collect(),
+                sources: sources.clone(),
+                memory: self.memory.clone(),
+                watchdog: self.watchdog.clone(),
+            }),
+        })
+    }
+}
+
+fn signature(module: &Module, kernel: &Kernel) -> Result<Signature, Diagnostic> {
+    let functions = layout::reached_functions(module, kernel.function);
+    Ok(Signature {
+        name: kernel.name.clone(),
+        params: kernel.params.clone(),
+        max_threads: kernel.max_threads.unwrap_or(abi::MAX_THREADS),
+        static_shared: layout::static_shared(module, &functions)?.size,
+        path: None,
+    })
+}
+
+impl Driver for Reference {
+    fn properties(&self) -> Properties {
+        let description = "an interpreter that runs one thread at a time".into();
+        Properties { backend: Backend::Reference, description, threads: 1 }
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.memory.statistics()
+    }
+
+    fn allocate(&self, bytes: u64) -> Result<Box<dyn Allocation>> {
+        self.memory.allocate(bytes)
+    }
+
+    fn compile(&self, source: Source, options: &Options) -> Result<Loaded> {
+        Ok(on_large_stack(|| {
+            let lowered = lower(source, options)?;
+            let lowered = if self.optimize { lowered.optimize(options)? } else { lowered };
+            self.accept(&lowered).map_err(|error| lowered.failure(error))
+        })?)
+    }
+
+    fn load(&self, _: &[u8]) -> Result<Loaded> {
+        Err(Error::NeedsSource(Backend::Reference))
+    }
+}
+
+struct Interpreted {
+    program: interp::Program,
+    names: Vec<String>,
+    sources: Arc<SourceMap>,
+    memory: Arc<Memory>,
+    watchdog: Arc<Watchdog>,
+}
+
+impl Program for Interpreted {
+    fn launch(&self, request: &Request) -> Result<()> {
+        let Launch { grid, block, shared, timeout } = *request.launch;
+        let (mut exclusive, base) = (self.memory.exclusive()?, self.memory.base());
+        let stop = Arc::new(AtomicBool::new(false));
+        let alarm = timeout.map(|timeout| {
+            let stop = stop.clone();
+            self.watchdog.arm(timeout, move || stop.store(true, Relaxed))
+        });
+        let _alarm = alarm.transpose()?;
+
+        let launch = interp::Launch {
+            kernel: request.kernel,
+            grid: grid.into(),
+            block: block.into(),
+            dynamic_shared: shared,
+            arguments: request.arguments,
+            globals: (request.globals - base) as u32,
+        };
+        let mut transcript = Transcript::new(request.output);
+        let print = &mut |call: interp::Print| {
+            let load = |address| call.memory.bytes_from(address)?.first().copied();
+            let text = printf::format(call.format, call.arguments, &load);
+            text.map(|text| transcript.write(&text)).map_err(|_| Cause::Access)
+        };
+        // SAFETY: this device makes no records.
+        let memory = unsafe { exclusive.bytes() };
+        let ran = self.program.run(&launch, interp::Host { memory, base, print, stop: &stop });
+        let printed = transcript.finish();
+        ran.map_err(|fault| Box::new(self.explain(fault, request)))?;
+        printed
+    }
+}
+
+impl Interpreted {
+    fn explain(&self, fault: interp::Fault, request: &Request) -> Fault {
+        let place = self.sources.position(self.sources.outermost(fault.span));
+        Fault {
+            kernel: self.names[request.kernel].clone(),
+            cause: fault.cause,
+            place: place.map(|at| Place {
+                file: at.file.name.clone(),
+                line: at.line,
+                column: at.column,
+            }),
+            block: fault.block.into(),
+            thread: Some(fault.thread.into()),
+            timeout: request.launch.timeout,
+        }
+    }
+}

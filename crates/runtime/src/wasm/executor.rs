@@ -1,0 +1,161 @@
+//! Runs launches, one at a time.
+
+use std::sync::atomic::{Ordering::SeqCst, fence};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use cuda2wasm_format::{Cause, Manifest};
+
+use super::code::{Code, Host};
+use super::crew::Crew;
+use super::printer::{IDLE, Printer};
+use super::workspace::Workspace;
+use crate::cpu::{Exclusive, Memory, Watchdog};
+use crate::driver::Request;
+use crate::{Builder, Error, Fault, Result, lock};
+
+pub(super) struct Executor {
+    host: Host,
+    threads: usize,
+    crew: Crew,
+    watchdog: Watchdog,
+    /// Empty only after a larger one could not be had.
+    workspace: Mutex<Option<Arc<Workspace>>>,
+}
+
+impl Executor {
+    pub fn new(settings: &Builder) -> Result<Self> {
+        let (memory, threads) = (Memory::new(settings.memory_limit)?, settings.threads);
+        let workspace = Mutex::new(Some(Arc::new(Workspace::new(&memory, 0, threads)?)));
+        let printer = Arc::new(Printer::default());
+        let host = Host { memory, printer, epoch: Instant::now(), worker: 0 };
+        let (crew, watchdog) = (Crew::new(threads - 1), Watchdog::default());
+        Ok(Self { host, threads, crew, watchdog, workspace })
+    }
+
+    pub fn memory(&self) -> &Arc<Memory> {
+        &self.host.memory
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    pub fn link(&self, module: &wasmtime::Module, manifest: Manifest) -> wasmtime::Result<Code> {
+        Code::new(module, manifest, self.host.clone(), self.threads)
+    }
+
+    pub fn launch(&self, code: &Arc<Code>, request: &Request) -> Result<()> {
+        let (shape, kernel) = (request.launch, request.kernel);
+        let (blocks, threads) = (shape.grid.count(), shape.block.count() as u32);
+        let exclusive = self.memory().exclusive()?;
+        let plan = code.cost(kernel).plan(blocks, threads, self.threads);
+        let frame_size = code.kernel(kernel).frame.size(threads, shape.shared);
+        let workspace = self.workspace(&exclusive, frame_size, plan.workers)?;
+        let workers = plan.workers.min(workspace.frames());
+        workspace.prepare(request, self.memory().base(), plan.chunk);
+
+        let alarm = shape.timeout.map(|timeout| {
+            let workspace = workspace.clone();
+            self.watchdog.arm(timeout, move || workspace.stop())
+        });
+        let alarm = alarm.transpose()?;
+        self.host.printer.begin(request.output, &workspace, workers);
+        let job = Job { code: code.clone(), kernel, workspace, timed: blocks > 1 };
+        let Outcome { busy, failures } = self.run(job, workers);
+        drop(alarm);
+        let printed = self.host.printer.finish();
+
+        if let Some(error) = first_cause(code, request, failures) {
+            return Err(error);
+        }
+        if blocks > 1 {
+            code.cost(kernel).record(busy, blocks, threads);
+        }
+        printed
+    }
+
+    fn workspace(&self, _: &Exclusive, frame_size: u64, workers: usize) -> Result<Arc<Workspace>> {
+        let mut slot = lock(&self.workspace);
+        slot.take_if(|workspace| !workspace.suits(frame_size, workers));
+        if let Some(workspace) = &*slot {
+            return Ok(workspace.clone());
+        }
+        let workspace = Workspace::new(self.memory(), frame_size, self.threads)?;
+        Ok(slot.insert(Arc::new(workspace)).clone())
+    }
+
+    fn run(&self, job: Job, workers: usize) -> Outcome {
+        if workers == 1 {
+            return job.work(0);
+        }
+        let total = Arc::new(Mutex::new(Outcome::default()));
+        let shared = total.clone();
+        self.crew.run(workers - 1, move |worker| {
+            let Outcome { busy, failures } = job.work(worker);
+            let mut total = lock(&shared);
+            total.busy += busy;
+            total.failures.extend(failures);
+        });
+        std::mem::take(&mut lock(&total))
+    }
+}
+
+/// What every worker of a launch does.
+struct Job {
+    code: Arc<Code>,
+    kernel: usize,
+    workspace: Arc<Workspace>,
+    /// Reading the clock would be a good part of the smallest launches.
+    timed: bool,
+}
+
+#[derive(Default)]
+struct Outcome {
+    /// The time that workers spent in the kernel, added up.
+    busy: Duration,
+    /// Each worker's error, after the block that it was running.
+    failures: Vec<(u64, wasmtime::Error)>,
+}
+
+impl Job {
+    fn work(&self, worker: usize) -> Outcome {
+        let (workspace, start) = (&self.workspace, self.timed.then(Instant::now));
+        // The printer must see this worker as busy before it claims a block.
+        workspace.set_block(worker, 0);
+        fence(SeqCst);
+        let failure = self.code.call(self.kernel, worker, workspace.parameters(worker)).err();
+        let failure = failure.map(|error| {
+            workspace.stop();
+            (workspace.block(worker), error)
+        });
+        workspace.set_block(worker, IDLE);
+        let busy = start.map(|start| start.elapsed()).unwrap_or_default();
+        Outcome { busy, failures: failure.into_iter().collect() }
+    }
+}
+
+/// The fault in the earliest block, passing over workers that were only stopped by another's.
+fn first_cause(
+    code: &Code,
+    request: &Request,
+    failures: Vec<(u64, wasmtime::Error)>,
+) -> Option<Error> {
+    let explained = failures.into_iter().map(|(block, error)| {
+        let explanation = code.explain(request.kernel, &error);
+        let stopped = matches!(explanation, Some((Cause::Stopped, _)));
+        ((stopped, block), explanation.ok_or(error))
+    });
+    let ((_, block), explanation) = explained.min_by_key(|&(rank, _)| rank)?;
+    Some(match explanation {
+        Ok((cause, place)) => Error::Fault(Box::new(Fault {
+            kernel: code.kernel(request.kernel).name.clone(),
+            cause,
+            place,
+            block: request.launch.grid.index(block),
+            thread: None,
+            timeout: request.launch.timeout,
+        })),
+        Err(error) => Error::device(error),
+    })
+}

@@ -1,0 +1,92 @@
+//! The device that runs SIMD WebAssembly under wasmtime, with blocks spread over the cores.
+
+mod cache;
+mod code;
+mod crew;
+mod executor;
+mod printer;
+mod probe;
+mod schedule;
+mod workspace;
+
+use std::sync::{Arc, OnceLock};
+
+use cuda2wasm_compiler::{Messages, Options, Source, compile};
+use cuda2wasm_format::{Features, ReadError, StoredModule};
+
+use self::cache::Cache;
+use self::code::Code;
+use self::executor::Executor;
+use crate::driver::{Allocation, Driver, Loaded, Program, Request};
+use crate::{Backend, Builder, Properties, Result, Signature, Statistics};
+
+pub(crate) struct Wasm {
+    executor: Arc<Executor>,
+    cache: Cache,
+    /// Probed on first use, unless the user turned it off.
+    relaxed_simd: OnceLock<bool>,
+}
+
+impl Wasm {
+    pub fn new(settings: &Builder) -> Result<Self> {
+        Ok(Self {
+            executor: Arc::new(Executor::new(settings)?),
+            cache: Cache::new(settings.cache.clone()),
+            relaxed_simd: if settings.relaxed_simd { OnceLock::new() } else { false.into() },
+        })
+    }
+
+    fn relaxed_simd(&self) -> bool {
+        let engine = self.executor.memory().engine();
+        *self.relaxed_simd.get_or_init(|| probe::fuses_multiply_add(engine, &self.cache))
+    }
+}
+
+impl Driver for Wasm {
+    fn properties(&self) -> Properties {
+        let simd = if self.relaxed_simd() { "with" } else { "without" };
+        let description = format!("128-bit SIMD under wasmtime, {simd} fused multiply-add");
+        Properties { backend: Backend::Wasm, description, threads: self.executor.threads() }
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.executor.memory().statistics()
+    }
+
+    fn allocate(&self, bytes: u64) -> Result<Box<dyn Allocation>> {
+        self.executor.memory().allocate(bytes)
+    }
+
+    fn compile(&self, source: Source, options: &Options) -> Result<Loaded> {
+        let compiled = compile(source, options)?;
+        Ok(Loaded { messages: compiled.messages, ..self.load(&compiled.wasm)? })
+    }
+
+    fn load(&self, wasm: &[u8]) -> Result<Loaded> {
+        let stored = StoredModule::read(wasm)?;
+        let manifest = stored.manifest();
+        let relaxed_simd = !manifest.patches.relaxed_simd.is_empty() && self.relaxed_simd();
+        let wasm = stored.patched(Features { shared_memory: true, relaxed_simd });
+        let code = (self.cache.compile(self.executor.memory().engine(), &wasm))
+            .and_then(|module| self.executor.link(&module, manifest.clone()))
+            .map_err(|error| ReadError::Damaged(format!("{error:#}")))?;
+        Ok(Loaded {
+            program: Box::new(Linked { code: Arc::new(code), executor: self.executor.clone() }),
+            kernels: manifest.kernels.iter().map(Signature::from).collect(),
+            globals: manifest.globals.clone(),
+            data: stored.data().to_vec(),
+            messages: Messages::default(),
+        })
+    }
+}
+
+struct Linked {
+    code: Arc<Code>,
+    executor: Arc<Executor>,
+}
+
+impl Program for Linked {
+    fn launch(&self, request: &Request) -> Result<()> {
+        self.executor.launch(&self.code, request)
+    }
+}

@@ -1,0 +1,86 @@
+//! How many workers a launch gets, and how many blocks each claims at a time.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Nanoseconds of work that repay waking one more worker, which takes 10 to 40 µs to arrive.
+const WORK_PER_WORKER: f64 = 20_000.0;
+/// Nanoseconds in a chunk. Less, and workers fight over the block counter. More gains nothing, as
+/// memory streams are long by then, and leaves the others idle at the end.
+const CHUNK_TIME: (f64, f64) = (2_000.0, 100_000.0);
+/// Between those bounds, each worker gets about this many chunks, so that all end together.
+const CHUNKS_PER_WORKER: u64 = 32;
+/// The most blocks in a chunk of a kernel that has not been timed.
+const MAX_FIRST_CHUNK: u64 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Plan {
+    /// The calling thread counts as one.
+    pub workers: usize,
+    pub chunk: u32,
+}
+
+/// What a kernel's threads have cost so far: the bits of an `f64` of nanoseconds, or zero.
+#[derive(Default)]
+pub(super) struct Cost(AtomicU64);
+
+impl Cost {
+    fn per_thread(&self) -> f64 {
+        f64::from_bits(self.0.load(Relaxed))
+    }
+
+    /// Learns from a launch. A lower cost is believed only slowly: running a long launch on one
+    /// core loses more than waking workers for a short one.
+    pub fn record(&self, busy: Duration, blocks: u64, threads: u32) {
+        let measured = busy.as_nanos() as f64 / (blocks as f64 * f64::from(threads));
+        self.0.store(measured.max(self.per_thread() * 0.75).to_bits(), Relaxed);
+    }
+
+    pub fn plan(&self, blocks: u64, threads: u32, available: usize) -> Plan {
+        let per_block = self.per_thread() * f64::from(threads);
+        let work = per_block * blocks as f64;
+        let worth = if per_block > 0.0 { (work / WORK_PER_WORKER) as u64 } else { u64::MAX };
+        let workers = worth.min(blocks).clamp(1, available as u64);
+        let fair = blocks / (workers * CHUNKS_PER_WORKER);
+        let chunk = if workers == 1 {
+            blocks
+        } else if per_block > 0.0 {
+            fair.clamp((CHUNK_TIME.0 / per_block) as u64, (CHUNK_TIME.1 / per_block) as u64)
+        } else {
+            fair.min(MAX_FIRST_CHUNK)
+        };
+        Plan { workers: workers as usize, chunk: chunk.clamp(1, 1 << 16) as u32 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn timed(nanoseconds_per_block: u64) -> Cost {
+        let cost = Cost::default();
+        cost.record(Duration::from_nanos(nanoseconds_per_block), 1, 256);
+        cost
+    }
+
+    #[test]
+    fn workers_are_woken_only_for_enough_work() {
+        assert_eq!(Cost::default().plan(1, 256, 8).workers, 1);
+        assert_eq!(Cost::default().plan(3, 256, 8), Plan { workers: 3, chunk: 1 });
+        assert_eq!(timed(100).plan(100, 256, 8), Plan { workers: 1, chunk: 100 });
+        assert_eq!(timed(100).plan(1000, 256, 8).workers, 5);
+    }
+
+    #[test]
+    fn chunks_are_long_for_cheap_blocks_and_single_for_dear_ones() {
+        assert_eq!(timed(100).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 1000 });
+        assert_eq!(timed(1_000_000).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 1 });
+    }
+
+    #[test]
+    fn one_quick_launch_does_not_send_the_workers_home() {
+        let cost = timed(1_000_000);
+        cost.record(Duration::from_nanos(10), 8, 256);
+        assert_eq!(cost.plan(8, 256, 8).workers, 8);
+    }
+}
