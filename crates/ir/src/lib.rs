@@ -14,7 +14,9 @@ mod module;
 mod op;
 pub mod schedule;
 mod source;
+pub mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use diagnostic::{Diagnostic, Note, Severity};
@@ -28,3 +30,4 @@ pub use op::{
 };
 pub use source::{Expansion, ExpansionId, Position, SourceFile, SourceMap, Span};
 pub use types::{Const, MemType, Space, Type};
+pub use verify::{Rule, VerifyError, verify, verify_function};
