@@ -1,1 +1,12 @@
 //! Analyses and passes that no target owns.
+//!
+//! [`optimize`] runs the list in `pipeline.rs`. Whatever passes are switched off, afterwards no
+//! `Copy` or `Zero` is left and every `PtrAdd` takes an `I32`.
+
+mod analysis;
+mod edit;
+mod passes;
+mod pipeline;
+mod program;
+
+pub use pipeline::{Observer, Options, optimize, optimize_observed, pass_names, run_pass};

@@ -1,0 +1,47 @@
+//! Facts about one function, as one thread sees it.
+
+mod expr;
+mod graph;
+mod loop_depths;
+mod memory;
+mod origins;
+mod scopes;
+mod slots;
+
+pub use expr::{Expr, Exprs};
+pub use graph::{Graph, for_each_merge};
+pub use loop_depths::LoopDepths;
+pub use memory::{Effect, Location, Memory};
+pub use origins::{Object, Origins};
+pub use scopes::{Scope, Scopes};
+pub use slots::{Place, SlotUses};
+
+use cuda2wasm_ir::{Block, Inst, Op, Value};
+
+/// The `BreakIf`s that leave the loop whose body this is.
+pub fn breaks(body: &Block) -> impl Iterator<Item = &Inst> {
+    body.insts.iter().filter(|inst| inst.op == Op::BreakIf)
+}
+
+/// The arguments that point to memory which an instruction reads or writes itself.
+pub fn addresses(inst: &Inst) -> &[Value] {
+    match inst.op {
+        Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::Zero { .. } => &inst.args[..1],
+        Op::Copy { .. } => &inst.args,
+        _ => &[],
+    }
+}
+
+/// The bytes that an instruction touches at each of its [`addresses`], unless it is atomic.
+pub fn access_size(op: Op) -> Option<u32> {
+    match op {
+        Op::Load(access) | Op::Store(access) => Some(access.ty.size()),
+        Op::Copy { size, .. } | Op::Zero { size, .. } => Some(size),
+        _ => None,
+    }
+}
+
+/// Whether it is a volatile load or store.
+pub fn is_volatile(op: Op) -> bool {
+    matches!(op, Op::Load(access) | Op::Store(access) if access.volatile)
+}

@@ -1,0 +1,141 @@
+//! What is known about the bits of an integer.
+
+use cuda2wasm_format::abi::MAX_THREADS;
+use cuda2wasm_ir::{BinaryOp, Const, Conversion, Inst, MemType, Op, Special, Type, UnaryOp};
+
+use super::folder::Folder;
+use crate::analysis::Expr;
+
+#[derive(Clone, Copy)]
+pub struct Bits {
+    /// The bits that may be one. Read as a number, it is also an upper bound.
+    pub ones: u64,
+    /// How many bits below the top one are copies of it.
+    pub sign_copies: u32,
+}
+
+impl Default for Bits {
+    fn default() -> Self {
+        Self::masked(u64::MAX)
+    }
+}
+
+impl Bits {
+    fn masked(ones: u64) -> Self {
+        Self { ones, sign_copies: 0 }
+    }
+
+    /// For a number up to `bound` with some low bits zero. No bound means that it may wrap.
+    fn at_most(bound: Option<u64>, low_zeros: u32) -> Self {
+        let up_to_top_bit = bound.map_or(u64::MAX, |n| u64::MAX.unbounded_shr(n.leading_zeros()));
+        Self::masked(up_to_top_bit & u64::MAX.unbounded_shl(low_zeros))
+    }
+
+    fn either(self, other: Self) -> Self {
+        Self { ones: self.ones | other.ones, sign_copies: self.sign_copies.min(other.sign_copies) }
+    }
+
+    /// The same facts, for a value of this type.
+    pub fn within(self, ty: Type) -> Self {
+        let ones = Const::new(ty, self.ones).bits();
+        let high_zeros = ones.leading_zeros() - (64 - ty.bits());
+        Self { ones, sign_copies: self.sign_copies.max(high_zeros.saturating_sub(1)) }
+    }
+
+    pub fn is_non_negative(self, ty: Type) -> bool {
+        self.ones >> (ty.bits() - 1) == 0
+    }
+
+    /// For a result of an instruction that is not pure.
+    pub fn of_result(inst: &Inst, index: usize, folder: &Folder) -> Self {
+        match inst.op {
+            Op::Load(access) => match access.ty {
+                MemType::U8 | MemType::U16 => Self::masked((1 << (8 * access.ty.size())) - 1),
+                MemType::S8 | MemType::S16 => {
+                    Self { ones: u64::MAX, sign_copies: 32 - 8 * access.ty.size() }
+                }
+                _ => Self::default(),
+            },
+            Op::If => {
+                let [a, b] = [0, 1].map(|arm| folder.bits(inst.blocks[arm].yields[index]));
+                a.either(b)
+            }
+            _ => Self::default(),
+        }
+    }
+
+    pub fn of(expr: Expr, folder: &Folder) -> Self {
+        match expr {
+            Expr::Const(value) => {
+                let magnitude = value.signed() ^ (value.signed() >> 63);
+                let sign_copies = magnitude.leading_zeros() - (65 - value.ty().bits());
+                Self { ones: value.bits(), sign_copies }
+            }
+            Expr::Special(special) => {
+                let largest = match special {
+                    Special::ThreadIdx(_) | Special::ThreadRank => MAX_THREADS - 1,
+                    Special::BlockDim(_) => MAX_THREADS,
+                    _ => i32::MAX as u32,
+                };
+                Self::at_most(Some(largest.into()), 0)
+            }
+            Expr::Unary(UnaryOp::Clz | UnaryOp::Ctz | UnaryOp::Popcount, _) => Self::masked(127),
+            Expr::Convert(op, a, _) => {
+                let Self { ones, sign_copies } = folder.bits(a);
+                match op {
+                    Conversion::Zext => Self::masked(ones),
+                    Conversion::Sext => {
+                        Self { ones: ones as i32 as u64, sign_copies: sign_copies + 32 }
+                    }
+                    Conversion::Wrap => Self { ones, sign_copies: sign_copies.saturating_sub(32) },
+                    _ => Self::default(),
+                }
+            }
+            Expr::Select(_, a, b) => folder.bits(a).either(folder.bits(b)),
+            Expr::Binary(op, a, b) if folder.types[a].is_int() => Self::binary(
+                op,
+                folder.bits(a),
+                folder.bits(b),
+                folder.exprs.constant(b),
+                folder.types[a],
+            ),
+            _ => Self::default(),
+        }
+    }
+
+    fn binary(op: BinaryOp, a: Self, b: Self, constant: Option<Const>, ty: Type) -> Self {
+        use BinaryOp::*;
+        let (a_zeros, b_zeros) = (a.ones.trailing_zeros(), b.ones.trailing_zeros());
+        let after_carry = a.either(b).sign_copies.saturating_sub(1);
+        let non_zero = constant.map(Const::bits).filter(|&bits| bits != 0);
+        match (op, constant.map(|count| count.bits() as u32)) {
+            (And, _) => Self { ones: a.ones & b.ones, ..a.either(b) },
+            (Or | Xor | Umax | Smin, _) => a.either(b),
+            (Smax, _) if a.is_non_negative(ty) || b.is_non_negative(ty) => {
+                Self::masked(a.either(b).ones & !(1 << (ty.bits() - 1)))
+            }
+            (Umin, _) => Self::at_most(Some(a.ones.min(b.ones)), 0),
+            (Add, _) => {
+                let sum = Self::at_most(a.ones.checked_add(b.ones), a_zeros.min(b_zeros));
+                Self { sign_copies: after_carry, ..sum }
+            }
+            (Sub, _) => {
+                Self { sign_copies: after_carry, ..Self::at_most(None, a_zeros.min(b_zeros)) }
+            }
+            (Mul, _) => Self::at_most(a.ones.checked_mul(b.ones), a_zeros + b_zeros),
+            (Udiv, _) if let Some(divisor) = non_zero => Self::at_most(Some(a.ones / divisor), 0),
+            (Urem, _) => Self::at_most(Some(non_zero.map_or(a.ones, |n| a.ones.min(n - 1))), 0),
+            (Shl, Some(count)) => Self {
+                ones: a.ones.unbounded_shl(count),
+                sign_copies: a.sign_copies.saturating_sub(count),
+            },
+            (Ushr, Some(count)) => Self::masked(a.ones.unbounded_shr(count)),
+            (Ushr, None) => Self::at_most(Some(a.ones), 0),
+            (Sshr, Some(count)) => {
+                let sign_copies = a.sign_copies.saturating_add(count).min(ty.bits() - 1);
+                Self { ones: u64::MAX, sign_copies }
+            }
+            _ => Self::default(),
+        }
+    }
+}

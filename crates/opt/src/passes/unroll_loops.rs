@@ -1,0 +1,185 @@
+//! Unrolls a loop whose trips can be counted, if that makes something else constant or the result
+//! is tiny. Unrolling for its own sake only adds register pressure to code that runs in lanes.
+
+use cranelift_entity::{EntityRef, EntitySet};
+use cuda2wasm_ir::{BinaryOp, Block, Builder, Const, Function, Inst, Op, Type, Value, eval};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Context, MAX_PROMOTED_SIZE};
+use crate::analysis::{Expr, Exprs, Graph, Object, Origins, addresses, breaks, for_each_merge};
+use crate::edit::{Renamer, Types, rewrite};
+
+/// Any loop may become this many instructions.
+const TINY: usize = 40;
+/// The instructions of a loop that unrolling removes: the test, the exit and the step.
+const OVERHEAD: usize = 3;
+/// The trips of a loop in which lanes exchange values over a distance that depends on the trip.
+const MAX_EXCHANGE_TRIPS: usize = 6;
+/// No loop becomes more instructions than this.
+const MAX_LOOP_SIZE: usize = 16_000;
+/// No function grows past this.
+const MAX_FUNCTION_SIZE: usize = 100_000;
+
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    if !function.body.contains(&|inst| inst.op == Op::Loop) {
+        return false;
+    }
+    let exprs = Exprs::new(function);
+    let indices = slot_indices(function, context);
+    let (mut room, mut changed) = (MAX_FUNCTION_SIZE.saturating_sub(function.body.size()), false);
+    rewrite(&mut function.body, &mut function.types, &mut |builder, mut inst| {
+        if let (Op::Loop, [body]) = (inst.op, &inst.blocks[..]) {
+            let size = body.size().saturating_sub(OVERHEAD).max(1);
+            let affordable = room.min(MAX_LOOP_SIZE) / size;
+            let worthwhile = if body.params.iter().any(|&param| indices.contains(param)) {
+                affordable
+            } else if is_exchange(body, &exprs) {
+                MAX_EXCHANGE_TRIPS.max(TINY / size)
+            } else {
+                (TINY / size).max(1)
+            };
+            if let Some(end) = find_end(&inst, worthwhile.min(affordable), &exprs, builder.types) {
+                room -= end.trips * size;
+                unroll(builder, &mut inst, end);
+                changed = true;
+            }
+        }
+        builder.insts.push(inst);
+    });
+    changed
+}
+
+/// Whether it shuffles, or steps through a tree between barriers.
+fn is_exchange(body: &Block, exprs: &Exprs) -> bool {
+    use BinaryOp::*;
+    let scales = |(&param, &next): (&Value, &Value)| matches!(exprs.with_constant(next), Some((Shl | Sshr | Ushr | Sdiv, from, _)) if from == param);
+    let waits = |inst: &Inst| inst.op.involves_warp() || matches!(inst.op, Op::Barrier(_));
+    body.contains(&|inst| matches!(inst.op, Op::Shuffle(_)))
+        || body.params.iter().zip(&body.yields).any(scales) && body.contains(&waits)
+}
+
+/// The values that decide the addresses in those slots that unrolling would let be promoted.
+fn slot_indices(function: &Function, context: &Context) -> EntitySet<Value> {
+    let (mut forward, mut backward) = (Graph::default(), Graph::default());
+    let (mut unknown, mut loops, mut pointers) = (function.body.params.clone(), vec![], vec![]);
+    let mut blocked = EntitySet::new();
+    let origins = Origins::new(function, context);
+    let slot_of = |pointer: Value| match origins.get(pointer).object {
+        Some(Object::Slot(slot)) if function.slots[slot].size <= MAX_PROMOTED_SIZE => Some(slot),
+        _ => None,
+    };
+    function.body.walk(&mut |inst| {
+        let mut link = |from, to| {
+            forward.add(from, to);
+            backward.add(to, from);
+        };
+        for_each_merge(inst, &mut link);
+        match inst.op {
+            Op::Loop => loops.push(&inst.blocks[0]),
+            Op::Call(_) | Op::CallIndirect => {
+                blocked.extend(inst.args.iter().flat_map(|&a| slot_of(a)))
+            }
+            _ => {}
+        }
+        if inst.op.is_pure() && !matches!(inst.op, Op::Special(_)) {
+            inst.args.iter().for_each(|&arg| link(arg, inst.result()));
+        } else {
+            unknown.extend(&inst.results);
+        }
+        pointers.extend(addresses(inst).iter().filter_map(|&p| Some((p, slot_of(p)?))));
+    });
+    if pointers.is_empty() {
+        return EntitySet::new();
+    }
+    // A value is still unknown after unrolling if it comes from a loop with no countable exit.
+    let variable = forward.reach(unknown.clone());
+    for body in loops {
+        match breaks(body).find(|exit| !variable.contains(exit.args[0])) {
+            Some(exit) => body.params.iter().for_each(|&param| backward.add(param, exit.args[0])),
+            None => unknown.extend(&body.params),
+        }
+    }
+    let variable = forward.reach(unknown);
+    blocked.extend(pointers.iter().filter(|(p, _)| variable.contains(*p)).map(|&(_, slot)| slot));
+    pointers.retain(|&(_, slot)| !blocked.contains(slot));
+    backward.reach(pointers.into_iter().map(|(pointer, _)| pointer).collect())
+}
+
+/// Where a loop is certain to have stopped.
+#[derive(Clone, Copy)]
+struct End {
+    /// Whole trips before the last one.
+    trips: usize,
+    /// The position of the exit that is taken in the last.
+    exit: usize,
+}
+
+/// Runs the constant part of a loop until it exits.
+fn find_end(repeat: &Inst, max_trips: usize, exprs: &Exprs, types: &Types) -> Option<End> {
+    let body = &repeat.blocks[0];
+    let mut known = FxHashMap::<Value, Option<Const>>::default();
+    let get = |known: &FxHashMap<Value, Option<Const>>, value: Value| {
+        known.get(&value).copied().unwrap_or_else(|| outer_constant(value, exprs))
+    };
+    let mut incoming = &repeat.args[..];
+    for trips in 0..=max_trips {
+        let params: Vec<_> = incoming.iter().map(|&value| get(&known, value)).collect();
+        known.extend(body.params.iter().copied().zip(params));
+        let mut has_known_exit = false;
+        for (position, inst) in body.insts.iter().enumerate() {
+            if inst.op == Op::BreakIf {
+                let leaves = get(&known, inst.args[0]);
+                if leaves == Some(true.into()) {
+                    return Some(End { trips, exit: position });
+                }
+                has_known_exit |= leaves.is_some();
+            } else if inst.op.is_pure() && !inst.args.is_empty() {
+                let args: Option<SmallVec<[Const; 3]>> =
+                    inst.args.iter().map(|&arg| get(&known, arg)).collect();
+                let result = args.and_then(|args| match inst.op {
+                    Op::PtrAdd => Some(displace(args[0], args[1].signed())),
+                    Op::Convert(_) if args[0].ty() == Type::Ptr => None,
+                    op => eval::apply(op, &args, types[inst.result()]),
+                });
+                known.insert(inst.result(), result);
+            }
+        }
+        if !has_known_exit {
+            break;
+        }
+        incoming = &body.yields;
+    }
+    None
+}
+
+/// A constant, or a made-up address in a slot, which serves for comparing it with its neighbours.
+fn outer_constant(value: Value, exprs: &Exprs) -> Option<Const> {
+    let (base, offset) = exprs.base_and_offset(value);
+    let Expr::SlotAddr(slot) = exprs[base] else { return exprs.constant(value) };
+    Some(displace(Const::new(Type::Ptr, (slot.index() as u64 + 1) << 40), offset))
+}
+
+fn displace(address: Const, bytes: i64) -> Const {
+    Const::new(Type::Ptr, address.bits().wrapping_add_signed(bytes))
+}
+
+/// Writes out every trip in the loop's body, which then runs once and keeps its other exits.
+fn unroll(builder: &mut Builder, repeat: &mut Inst, end: End) {
+    let (body, mut incoming) = (&repeat.blocks[0], std::mem::take(&mut repeat.args));
+    let unrolled = builder.block(|builder| {
+        let mut renamer = Renamer::default();
+        for _ in 0..end.trips {
+            renamer.bind(&body.params, &incoming);
+            body.insts.iter().for_each(|inst| renamer.copy(builder, inst));
+            incoming = body.yields.iter().map(|&value| renamer.get(value)).collect();
+        }
+        renamer.bind(&body.params, &incoming);
+        body.insts[..end.exit].iter().for_each(|inst| renamer.copy(builder, inst));
+        let mut exit = body.insts[end.exit].clone();
+        exit.args[0] = builder.constant(true);
+        renamer.copy(builder, &exit);
+        Vec::new()
+    });
+    repeat.blocks[0] = unrolled;
+}
