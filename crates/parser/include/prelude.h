@@ -1,0 +1,24 @@
+// What nvcc gives every .cu file without an #include. It is read before each file.
+//
+// Whatever is not CUDA's own name lives in namespace __lib, or starts with __LIB_.
+#pragma once
+
+#include "builtin/c_types.h"
+#include "builtin/primitives.h"
+#include "builtin/vector_types.h"
+
+#include "builtin/integer.h"
+#include "builtin/synchronization.h"
+#include "builtin/warp.h"
+#include "builtin/atomics.h"
+#include "builtin/memory.h"
+#include "builtin/system.h"
+#include "builtin/unsupported.h"
+
+#include "builtin/math.h"
+#include "builtin/conversion.h"
+#include "builtin/rounding_modes.h"
+
+#include "assert.h"
+#include "limits.h"
+#include "builtin/std.h"
