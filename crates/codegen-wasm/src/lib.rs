@@ -7,6 +7,7 @@ mod assemble;
 mod code;
 mod launch;
 mod scalar;
+mod vector;
 mod worker;
 
 use cuda2wasm_format::Manifest;
@@ -38,7 +39,14 @@ pub fn generate(
     sources: &SourceMap,
     _options: &Options,
 ) -> Result<Output, Diagnostic> {
-    let assembler = Assembler::new(module)?;
+    let (mut assembler, mut remarks) = (Assembler::new(module)?, Vec::new());
+    for kernel in &module.kernels {
+        let mut function = module.functions[kernel.function].clone();
+        match cuda2wasm_opt::threads::plan(&mut function) {
+            Ok(plan) => remarks.extend(vector::compile(&mut assembler, kernel, &function, &plan)?),
+            Err(obstacle) => return Err(vector::explain_obstacle(kernel, obstacle)),
+        }
+    }
     let (wasm, manifest) = assembler.finish(sources)?;
-    Ok(Output { wasm, manifest, remarks: Vec::new() })
+    Ok(Output { wasm, manifest, remarks })
 }

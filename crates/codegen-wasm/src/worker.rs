@@ -38,7 +38,7 @@ pub fn entry(
     code.store_raw(launch.frame.at(frame::BLOCK), block);
     launch.block_idx = index.map(|axis| code.get(axis));
     run_block(&mut code, &launch, &args);
-    advance_index(&mut code, index, launch.grid_dim);
+    advance_index(&mut code, &index, &launch.grid_dim);
     let next = code.with(BinaryOp::Add, block, 1);
     code.set(linear, next);
     let more = code.compare(CompareOp::Ult, next, end);
@@ -63,10 +63,10 @@ fn split_index(code: &mut Code, mut linear: Node, size: [Node; 3]) -> [Var; 3] {
     })
 }
 
-/// Moves three coordinates to the next linear index.
-pub fn advance_index(code: &mut Code, index: [Var; 3], size: [Node; 3]) {
+/// Moves coordinates to the next linear index.
+pub fn advance_index(code: &mut Code, index: &[Var], size: &[Node]) {
     let done = code.open_block();
-    for (axis, size) in index.into_iter().zip(size) {
+    for (&axis, &size) in index.iter().zip(size) {
         let current = code.get(axis);
         let next = code.with(BinaryOp::Add, current, 1);
         code.set(axis, next);

@@ -8,5 +8,6 @@ mod edit;
 mod passes;
 mod pipeline;
 mod program;
+pub mod threads;
 
 pub use pipeline::{Observer, Options, optimize, optimize_observed, pass_names, run_pass};

@@ -212,6 +212,10 @@ impl Code {
         self.emit(Item::Set(var));
     }
 
+    pub fn set_all(&mut self, vars: &[Var], values: &[Node]) {
+        vars.iter().zip(values).for_each(|(&var, &value)| self.set(var, value));
+    }
+
     /// Opens a scope that a branch leaves.
     pub fn open_block(&mut self) -> Label {
         self.open(wasm_encoder::Instruction::Block(wasm_encoder::BlockType::Empty))

@@ -82,33 +82,34 @@ impl Code {
     ) -> Node {
         use Memory::*;
         let ty = self.number_type(operands[0]);
-        if sharing == Sharing::Owned {
-            let old = self.load_raw(ty.into(), at);
-            let new = self.updated(op, old, operands);
-            self.store_raw(at, new);
-            return old;
-        }
+        let update = |code: &mut Self, old| code.updated(op, old, operands);
         let ops = match op {
+            _ if sharing == Sharing::Owned => return self.update(sharing, ty, at, update),
             AtomicOp::Add => [I32AtomicRmwAdd, I64AtomicRmwAdd],
             AtomicOp::And => [I32AtomicRmwAnd, I64AtomicRmwAnd],
             AtomicOp::Or => [I32AtomicRmwOr, I64AtomicRmwOr],
             AtomicOp::Xor => [I32AtomicRmwXor, I64AtomicRmwXor],
             AtomicOp::Exchange => [I32AtomicRmwXchg, I64AtomicRmwXchg],
             AtomicOp::Cas => [I32AtomicRmwCmpxchg, I64AtomicRmwCmpxchg],
-            _ => {
-                return self.update_atomically(ty, at, |code, old| code.updated(op, old, operands));
-            }
+            _ => return self.update(sharing, ty, at, update),
         };
         self.load(ops[usize::from(ty.bits() == 64)], at, operands)
     }
 
     /// Replaces a value by `update` of it, trying again if another worker got there first.
-    pub fn update_atomically(
+    pub fn update(
         &mut self,
+        sharing: Sharing,
         ty: Type,
         at: Address,
         update: impl FnOnce(&mut Self, Node) -> Node,
     ) -> Node {
+        if sharing == Sharing::Owned {
+            let old = self.load_raw(ty.into(), at);
+            let new = update(self, old);
+            self.store_raw(at, new);
+            return old;
+        }
         let (bits, load, swap) = match ty.bits() {
             32 => (Type::I32, Memory::I32AtomicLoad, Memory::I32AtomicRmwCmpxchg),
             _ => (Type::I64, Memory::I64AtomicLoad, Memory::I64AtomicRmwCmpxchg),

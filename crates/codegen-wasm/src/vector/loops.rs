@@ -1,0 +1,168 @@
+//! A `Loop` in a step. Lanes that leave at different times do so by a mask.
+
+use cuda2wasm_ir::{BinaryOp, Block, CompareOp, Inst, Op, UnaryOp, Value};
+use cuda2wasm_opt::threads::Shape;
+
+use super::simd::{Lanes, Vectors};
+use super::step::{Merge, Step};
+use crate::code::{Label, Ty};
+
+/// A loop of at most this many instructions gets a copy for while no lane has left.
+const COPIED_LOOP: usize = 300;
+/// A loop that is bound to end within this many rounds need not look at the stop flag.
+const SHORT_LOOP: i64 = 4096;
+
+struct Frame<'a> {
+    inst: &'a Inst,
+    body: &'a Block,
+    params: Merge,
+    results: Merge,
+    end: Label,
+}
+
+impl Step<'_> {
+    pub fn repeat(&mut self, inst: &Inst) {
+        let body = &inst.blocks[0];
+        let (params, results) = (self.merge(&body.params), self.merge(&inst.results));
+        self.pass(&params, &inst.args, None);
+        let frame = Frame { inst, body, params, results, end: self.simd.code.open_block() };
+        if !self.version.shapes.diverges(body) {
+            self.together(&frame, None);
+        } else if !self.rare && self.counts_by_index(body) {
+            let parted = self.simd.code.open_block();
+            self.together(&frame, Some(parted));
+            self.simd.code.close();
+            self.rare = true;
+            self.apart(&frame);
+            self.rare = false;
+        } else {
+            self.apart(&frame);
+        }
+        self.simd.code.close();
+        self.receive(&frame.results);
+    }
+
+    /// Runs the loop while the lanes agree. If they may not, it goes to `parted` between rounds.
+    fn together(&mut self, frame: &Frame, parted: Option<Label>) {
+        let again = self.simd.code.open_loop();
+        self.receive(&frame.params);
+        for inst in &frame.body.insts {
+            if inst.op != Op::BreakIf {
+                self.inst(inst);
+                continue;
+            }
+            match (self.get(inst.args[0]), parted) {
+                (Lanes::Mask(mask), Some(parted)) => {
+                    let some_leave = self.simd.code.not(mask.none);
+                    self.simd.code.open_if(some_leave);
+                    let some_stay = self.simd.code.not(mask.all);
+                    self.simd.code.br_if(some_stay, parted);
+                }
+                (condition, _) => _ = self.simd.code.open_if(condition.base()),
+            }
+            self.pass(&frame.results, &inst.args[1..], None);
+            self.simd.code.br(frame.end);
+            self.simd.code.close();
+        }
+        self.next_round(frame, again);
+    }
+
+    /// Runs the loop until the last lane has left. A lane's results are kept as it leaves, so the
+    /// values that the loop carries need no masks.
+    fn apart(&mut self, frame: &Frame) {
+        let entering = self.simd.active_vectors(&self.active);
+        let looping: Vec<_> = entering.iter().map(|_| self.simd.code.var(Ty::V128)).collect();
+        self.simd.code.set_all(&looping, &entering);
+        let again = self.simd.code.open_loop();
+        self.receive(&frame.params);
+        let mut lanes: Vectors = looping.iter().map(|&var| self.simd.code.get(var)).collect();
+        let inner = self.simd.activate(lanes.clone());
+        let outer = std::mem::replace(&mut self.active, inner);
+        for inst in &frame.body.insts {
+            if inst.op != Op::BreakIf {
+                self.inst(inst);
+            } else if let Lanes::Mask(leaves) = self.get(inst.args[0]) {
+                self.pass(&frame.results, &inst.args[1..], Some(&lanes));
+                let stays = self.simd.invert(&leaves);
+                lanes = self.simd.narrow(&self.active, &stays.vectors);
+                let any = self.simd.any(&lanes);
+                let none = self.simd.code.not(any);
+                self.simd.code.br_if(none, frame.end);
+                self.active = self.simd.activate(lanes.clone());
+            } else {
+                self.simd.code.open_if(self.get(inst.args[0]).base());
+                self.pass(&frame.results, &inst.args[1..], Some(&lanes));
+                self.simd.code.br(frame.end);
+                self.simd.code.close();
+            }
+        }
+        self.simd.code.set_all(&looping, &lanes);
+        self.next_round(frame, again);
+        self.active = outer;
+    }
+
+    fn next_round(&mut self, frame: &Frame, again: Label) {
+        if !self.is_short(frame) {
+            self.simd.code.span = frame.inst.span;
+            self.simd.launch.poll(self.simd.code);
+        }
+        self.pass(&frame.params, &frame.body.yields, None);
+        self.simd.code.br(again);
+        self.simd.code.close();
+    }
+
+    /// Whether lanes part only at the top of the loop, by comparing an index with a bound.
+    fn counts_by_index(&self, body: &Block) -> bool {
+        let mut parting = body
+            .insts
+            .iter()
+            .filter(|i| i.op == Op::BreakIf && self.shape(i.args[0]) != Shape::Uniform);
+        let (Some(exit), None) = (parting.next(), parting.next()) else { return false };
+        let is_first = body
+            .insts
+            .iter()
+            .find(|inst| !inst.op.is_pure())
+            .is_some_and(|first| std::ptr::eq(first, exit));
+        is_first && body.size() <= COPIED_LOOP && self.tests_index(body, exit.args[0])
+    }
+
+    fn tests_index(&self, body: &Block, condition: Value) -> bool {
+        let Some(inst) = definition(body, condition) else { return false };
+        match (inst.op, &inst.args[..]) {
+            (Op::Unary(UnaryOp::Not), &[a]) => self.tests_index(body, a),
+            (Op::Compare(_), &[a, b]) => matches!(
+                (self.shape(a), self.shape(b)),
+                (Shape::Affine(_), Shape::Uniform) | (Shape::Uniform, Shape::Affine(_))
+            ),
+            _ => false,
+        }
+    }
+
+    /// Whether the loop counts up between two constants that are close together.
+    fn is_short(&self, frame: &Frame) -> bool {
+        let (body, constant) = (frame.body, |value| self.source.constants.get(value));
+        let small = |value| constant(value).is_some_and(|n| (0..=SHORT_LOOP).contains(&n));
+        let ends_soon = |exit: &Inst| {
+            let test = definition(body, exit.args[0])?;
+            let (Op::Compare(op), &[bound, counter]) = (test.op, &test.args[..]) else {
+                return None;
+            };
+            let index = body.params.iter().position(|&param| param == counter)?;
+            let step = definition(body, body.yields[index])?;
+            Some(
+                matches!(op, CompareOp::Slt | CompareOp::Sle | CompareOp::Ult | CompareOp::Ule)
+                    && step.op == Op::Binary(BinaryOp::Add)
+                    && step.args[0] == counter
+                    && constant(step.args[1]) != Some(0)
+                    && [bound, frame.inst.args[index], step.args[1]].into_iter().all(small),
+            )
+        };
+        let innermost = !body.contains(&|inst| inst.op == Op::Loop);
+        innermost
+            && body.insts.iter().any(|inst| inst.op == Op::BreakIf && ends_soon(inst) == Some(true))
+    }
+}
+
+fn definition(block: &Block, value: Value) -> Option<&Inst> {
+    block.insts.iter().find(|inst| inst.results.contains(&value))
+}

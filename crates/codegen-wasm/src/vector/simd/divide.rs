@@ -1,0 +1,89 @@
+//! Division of 32-bit lanes by a uniform divisor, as a multiplication.
+
+use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp};
+
+use super::{Lanes, Simd, Vectors};
+use crate::code::{Node, Pure};
+
+impl Simd<'_> {
+    pub(super) fn divide(&mut self, op: BinaryOp, dividend: &Lanes, divisor: Node) -> Vectors {
+        let n = self.vectors(dividend, Type::I32);
+        let quotient = match op {
+            BinaryOp::Sdiv | BinaryOp::Srem => self.signed_quotient(&n, divisor),
+            _ => self.unsigned_quotient(&n, divisor),
+        };
+        if matches!(op, BinaryOp::Srem | BinaryOp::Urem) {
+            let whole = match self.power_of_two(divisor) {
+                Some(shift) => self.map_with(Pure::I32x4Shl, &quotient, shift),
+                None => {
+                    let divisor = self.code.splat(divisor);
+                    self.map_with(Pure::I32x4Mul, &quotient, divisor)
+                }
+            };
+            return self.map(Pure::I32x4Sub, &[&n, &whole]);
+        }
+        let by_zero = Lanes::Uniform(self.code.compare_with(CompareOp::Eq, divisor, 0));
+        let all_ones = Lanes::Uniform(self.code.constant(-1));
+        self.select(&by_zero, &all_ones, &Lanes::Vector(quotient), Type::I32)
+    }
+
+    pub(super) fn multiply_high(&mut self, signed: bool, a: &[Node], b: &[Node]) -> Vectors {
+        use Pure::*;
+        let halves = match signed {
+            true => [I64x2ExtMulLowI32x4S, I64x2ExtMulHighI32x4S],
+            false => [I64x2ExtMulLowI32x4U, I64x2ExtMulHighI32x4U],
+        };
+        let [low, high] = halves.map(|half| self.map(half, &[a, b]));
+        low.into_iter().zip(high).map(|(low, high)| self.shuffle(low, high, [1, 3, 5, 7])).collect()
+    }
+
+    fn signed_quotient(&mut self, n: &[Node], divisor: Node) -> Vectors {
+        let (thirty_one, negated) =
+            (self.code.word(31), self.code.with(BinaryOp::Mul, divisor, -1));
+        let magnitude = self.code.binary(BinaryOp::Smax, divisor, negated);
+        let magnitudes = self.map(Pure::I32x4Abs, &[n]);
+        let quotient = self.unsigned_quotient(&magnitudes, magnitude);
+        let mut signs = Vectors::from(n);
+        if self.code.known(divisor).is_none_or(|divisor| divisor.signed() < 0) {
+            let divisor = self.code.splat(divisor);
+            signs = self.map_with(Pure::V128Xor, n, divisor);
+        }
+        let negative = self.map_with(Pure::I32x4ShrS, &signs, thirty_one);
+        let flipped = self.map(Pure::V128Xor, &[&quotient, &negative]);
+        self.map(Pure::I32x4Sub, &[&flipped, &negative])
+    }
+
+    /// Granlund and Montgomery's method, which is exact for every dividend and nonzero divisor.
+    fn unsigned_quotient(&mut self, n: &[Node], divisor: Node) -> Vectors {
+        if let Some(shift) = self.power_of_two(divisor) {
+            return self.map_with(Pure::I32x4ShrU, n, shift);
+        }
+        let code = &mut *self.code;
+        let (below, bits) = (code.with(BinaryOp::Sub, divisor, 1), code.word(32));
+        let zeros = code.unary(UnaryOp::Clz, below);
+        let log = code.sub(bits, zeros);
+        let [wide_log, wide] = [log, divisor].map(|v| code.convert(Conversion::Zext, v, Type::I64));
+        let one = code.constant(1i64);
+        let power = code.binary(BinaryOp::Shl, one, wide_log);
+        let excess = code.sub(power, wide);
+        let scaled = code.with(BinaryOp::Shl, excess, 32);
+        let magic = code.binary(BinaryOp::Udiv, scaled, wide);
+        let magic = code.add(magic, one);
+        let magic = code.convert(Conversion::Wrap, magic, Type::I32);
+        let first_shift = code.with(BinaryOp::Umin, log, 1);
+        let second_shift = code.sub(log, first_shift);
+
+        let magic = self.vectors(&Lanes::Uniform(magic), Type::I32);
+        let estimate = self.multiply_high(false, n, &magic);
+        let rest = self.map(Pure::I32x4Sub, &[n, &estimate]);
+        let rest = self.map_with(Pure::I32x4ShrU, &rest, first_shift);
+        let sum = self.map(Pure::I32x4Add, &[&estimate, &rest]);
+        self.map_with(Pure::I32x4ShrU, &sum, second_shift)
+    }
+
+    /// The logarithm of a constant power of two.
+    fn power_of_two(&mut self, divisor: Node) -> Option<Node> {
+        let divisor = self.code.known(divisor)?.bits();
+        divisor.is_power_of_two().then(|| self.code.word(divisor.ilog2()))
+    }
+}

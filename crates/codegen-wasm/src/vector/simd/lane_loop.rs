@@ -1,0 +1,163 @@
+//! What SIMD has no instruction for, done for one lane after another.
+
+use cuda2wasm_ir::{AtomicOp, BinaryOp, Type, UnaryOp};
+use smallvec::SmallVec;
+
+use super::arithmetic::Typed;
+use super::{Active, Lanes, Simd, lane_size};
+use crate::code::{Address, Code, Node, Ty};
+use crate::launch::Launch;
+use crate::scalar::Sharing;
+
+type Scalars = SmallVec<[Node; 4]>;
+
+impl Simd<'_> {
+    /// Computes each active lane from its own arguments.
+    pub fn lane_by_lane(
+        &mut self,
+        active: &Active,
+        args: &[Typed],
+        ty: Type,
+        mut compute: impl FnMut(&mut Code, &Launch, &[Node]) -> Node,
+    ) -> Lanes {
+        if matches!(active, Active::All) && !self.compact {
+            let vectors = self.gather(ty, |simd, lane| {
+                let args: Scalars =
+                    args.iter().map(|&(arg, ty)| simd.lane(arg, ty, lane)).collect();
+                compute(simd.code, simd.launch, &args)
+            });
+            return Lanes::Vector(vectors);
+        }
+        let (bits, results) = (self.active_bits(active), self.slot(args.len()));
+        self.for_each_lane(bits, args, |code, launch, lane, args| {
+            let result = compute(code, launch, args);
+            let place = element(code, results, lane, ty);
+            code.store_raw(place, result);
+        });
+        self.reload(results, ty)
+    }
+
+    /// A loop over the lanes whose bits are set, in ascending order. There must be at least one.
+    pub fn for_each_lane(
+        &mut self,
+        bits: Node,
+        args: &[Typed],
+        body: impl FnOnce(&mut Code, &Launch, Node, &[Node]),
+    ) {
+        self.spill(args);
+        let remaining = self.code.var_with(bits);
+        let next = self.code.open_loop();
+        let bits = self.code.get(remaining);
+        let lane = self.code.unary(UnaryOp::Ctz, bits);
+        let args = self.spilled(args, lane);
+        body(self.code, self.launch, lane, &args);
+        let below = self.code.with(BinaryOp::Sub, bits, 1);
+        let rest = self.code.binary(BinaryOp::And, bits, below);
+        self.code.set(remaining, rest);
+        self.code.br_if(rest, next);
+        self.code.close();
+    }
+
+    /// The lane of `value` with a run-time index.
+    pub(super) fn pick(&mut self, value: Typed, lane: Node) -> Node {
+        self.spill(&[value]);
+        self.spilled(&[value], lane)[0]
+    }
+
+    /// An atomic update by each active lane. `args` are the pointer and the operands.
+    pub fn atomic(
+        &mut self,
+        op: AtomicOp,
+        sharing: Sharing,
+        args: &[Typed],
+        active: &Active,
+    ) -> Lanes {
+        let (pointer, ty) = (args[0].0, args[1].1);
+        let Some(pointer) = pointer.uniform() else {
+            let compact = self.compact || sharing == Sharing::Contended;
+            let mut simd = Simd { code: self.code, compact, ..*self };
+            return simd.lane_by_lane(active, args, ty, |code, _, args| {
+                code.atomic(op, sharing, code.address(args[0]), &args[1..])
+            });
+        };
+        // One place is updated once, by all the lanes in turn.
+        let Self { launch, width, last, scratch, .. } = *self;
+        self.code.update(sharing, ty, self.code.address(pointer), |code, old| {
+            let mut simd = Simd { code, launch, width, last, compact: true, scratch };
+            let value = simd.code.var_with(old);
+            simd.lane_by_lane(active, &args[1..], ty, |code, _, operands| {
+                let old = code.get(value);
+                let new = code.updated(op, old, operands);
+                code.set(value, new);
+                old
+            });
+            code.get(value)
+        });
+        self.reload(self.slot(args.len() - 1), ty)
+    }
+
+    /// `printf` by each active lane. `args` are the format and its arguments.
+    pub fn print(&mut self, args: &[Typed], active: &Active) {
+        let (bits, scratch) = (self.active_bits(active), self.slot(args.len()));
+        self.for_each_lane(bits, args, |code, launch, _, values| {
+            let typed: Vec<_> =
+                values.iter().zip(args).map(|(&value, &(_, ty))| (value, ty)).collect();
+            launch.print(code, scratch, values[0], &typed[1..]);
+        });
+    }
+
+    /// Stores every lane, active or not, in the form that it has in a vector.
+    pub fn store_all(&mut self, at: Address, value: &Lanes, ty: Type) {
+        for (index, vector) in (0..).zip(self.vectors(value, ty)) {
+            self.code.store_raw(at.plus(16 * index), vector);
+        }
+    }
+
+    /// The inverse of [`Self::store_all`].
+    pub fn reload(&mut self, at: Address, ty: Type) -> Lanes {
+        let count = self.count(ty) as u32;
+        let vectors =
+            (0..count).map(|index| self.code.load_raw(Ty::V128, at.plus(16 * index))).collect();
+        self.varying(vectors, ty)
+    }
+
+    pub(super) fn slot(&self, index: usize) -> Address {
+        self.scratch.plus(index as u32 * Self::SCRATCH_SLOT)
+    }
+
+    fn spill(&mut self, args: &[Typed]) {
+        for (index, &(arg, ty)) in args.iter().enumerate() {
+            if let Lanes::Vector(_) | Lanes::Mask(_) = arg {
+                self.store_all(self.slot(index), arg, ty);
+            }
+        }
+    }
+
+    fn spilled(&mut self, args: &[Typed], lane: Node) -> Scalars {
+        let scalar = |(index, &(arg, ty)): (usize, &Typed)| match *arg {
+            Lanes::Uniform(value) => value,
+            Lanes::Affine { base, stride } => {
+                let lane = self.code.convert(
+                    cuda2wasm_ir::Conversion::Zext,
+                    lane,
+                    self.code.number_type(base),
+                );
+                let offset = self.code.mul(lane, stride);
+                self.code.add(base, offset)
+            }
+            _ => {
+                let slot = self.slot(index);
+                let place = element(self.code, slot, lane, ty);
+                let value = self.code.load_raw(ty.into(), place);
+                if ty == Type::Bool { self.code.with(BinaryOp::And, value, 1) } else { value }
+            }
+        };
+        args.iter().enumerate().map(scalar).collect()
+    }
+}
+
+/// The place of one lane in an array of them.
+pub fn element(code: &mut Code, array: Address, lane: Node, ty: Type) -> Address {
+    let offset = code.with(BinaryOp::Shl, lane, lane_size(ty).ilog2().into());
+    code.add(array.base, offset).at(array.offset)
+}

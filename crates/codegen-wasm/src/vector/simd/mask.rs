@@ -1,0 +1,299 @@
+//! Varying conditions, and the set of lanes that are running.
+
+use cuda2wasm_ir::{BinaryOp, CompareOp, Type, UnaryOp};
+
+use super::{Lanes, Simd, Vectors, lane_size};
+use crate::code::{Code, Node, Pure};
+
+/// A condition in each lane, with two scalar tests that are much cheaper than the vectors when it
+/// compares indexes. Either may be false without the opposite being true.
+#[derive(Clone, Debug)]
+pub struct Mask {
+    pub vectors: Vectors,
+    /// If this holds, the condition holds for every thread of the step.
+    pub all: Node,
+    /// If this holds, the condition holds for none.
+    pub none: Node,
+}
+
+/// The lanes that are running. There is always at least one.
+#[derive(Clone, Debug)]
+pub enum Active {
+    All,
+    /// As a mask for each lane, and as a bit for each.
+    Some {
+        vectors: Vectors,
+        bits: Node,
+    },
+}
+
+/// How far an index can move in the direction of its stride before a comparison with a bound
+/// changes, or the index wraps.
+pub struct Room {
+    /// The comparison where the index is now.
+    pub holds: Node,
+    pub while_true: Node,
+    pub while_false: Node,
+}
+
+impl Room {
+    /// For `op` applied to `args`, of which one is affine and the other uniform. A stride that is
+    /// not known must be positive.
+    pub fn of(code: &mut Code, op: CompareOp, args: [&Lanes; 2]) -> Option<(Self, Node)> {
+        use CompareOp::*;
+        let (mut index, mut stride, mut bound, mut index_first) = match args {
+            [&Lanes::Affine { base, stride }, &Lanes::Uniform(bound)] => {
+                (base, stride, bound, true)
+            }
+            [&Lanes::Uniform(bound), &Lanes::Affine { base, stride }] => {
+                (base, stride, bound, false)
+            }
+            _ => return None,
+        };
+        let holds = code.compare(op, args[0].base(), args[1].base());
+        // Flipping every bit reverses the order, so that the index rises.
+        if code.known(stride).is_some_and(|stride| stride.signed() < 0) {
+            [index, bound] = [index, bound].map(|value| code.unary(UnaryOp::Not, value));
+            stride = code.with(BinaryOp::Mul, stride, -1);
+            index_first = !index_first;
+        }
+        let to_bound = code.sub(bound, index);
+        let short_of_bound = code.with(BinaryOp::Sub, to_bound, 1);
+        let to_wrap = Self::before_wrap(code, index, matches!(op, Slt | Sle));
+        let (while_true, while_false) = match (op, index_first) {
+            (Eq, _) => (code.int_like(index, 0), short_of_bound),
+            (Ne, _) => (short_of_bound, code.int_like(index, 0)),
+            (Slt | Ult, true) => (short_of_bound, to_wrap),
+            (Slt | Ult, false) => (to_wrap, to_bound),
+            (_, true) => (to_bound, to_wrap),
+            (_, false) => (to_wrap, short_of_bound),
+        };
+        Some((Self { holds, while_true, while_false }, stride))
+    }
+
+    /// How far `index` can rise before it wraps.
+    pub fn before_wrap(code: &mut Code, index: Node, signed: bool) -> Node {
+        let unused = 64 - code.number_type(index).bits() + u32::from(signed);
+        let largest = code.int_like(index, (u64::MAX >> unused) as i64);
+        code.sub(largest, index)
+    }
+}
+
+impl Simd<'_> {
+    pub(super) fn unknown_mask(&mut self, vectors: Vectors) -> Mask {
+        let unknown = self.code.constant(false);
+        Mask { vectors, all: unknown, none: unknown }
+    }
+
+    /// Any `Bool` as a mask.
+    pub fn mask(&mut self, value: &Lanes) -> Mask {
+        match *value {
+            Lanes::Mask(ref mask) => mask.clone(),
+            _ => {
+                let (all, vectors) = (value.base(), self.vectors(value, Type::Bool));
+                Mask { vectors, all, none: self.code.not(all) }
+            }
+        }
+    }
+
+    pub fn invert(&mut self, mask: &Mask) -> Mask {
+        let vectors = mask.vectors.iter().map(|&vector| self.not(vector)).collect();
+        Mask { vectors, all: mask.none, none: mask.all }
+    }
+
+    pub(super) fn logic(&mut self, op: BinaryOp, a: &Mask, b: &Mask) -> Mask {
+        match op {
+            BinaryOp::And => Mask {
+                vectors: self.intersect(&a.vectors, &b.vectors),
+                all: self.code.and(a.all, b.all),
+                none: self.code.or(a.none, b.none),
+            },
+            BinaryOp::Or => {
+                let (a, b) = (self.invert(a), self.invert(b));
+                let neither = self.logic(BinaryOp::And, &a, &b);
+                self.invert(&neither)
+            }
+            _ => {
+                let vectors = self.map(Pure::V128Xor, &[&a.vectors, &b.vectors]);
+                self.unknown_mask(vectors)
+            }
+        }
+    }
+
+    pub(super) fn compare(&mut self, op: CompareOp, args: [&Lanes; 2], ty: Type) -> Mask {
+        use {CompareOp::*, Pure::*};
+        let [mut a, mut b] = args.map(|arg| self.vectors(arg, ty));
+        if ty == Type::I64 && matches!(op, Ult | Ule) {
+            let sign = self.splat_constant(i64::MIN);
+            [a, b] = [a, b].map(|vectors| self.map_with(V128Xor, &vectors, sign));
+        }
+        // Only "equal" and "less" are single instructions, and a negation is usually absorbed.
+        let (instructions, negated) = match op {
+            Eq | Ne => ([I32x4Eq, I64x2Eq], op == Ne),
+            Slt | Sle => ([I32x4LtS, I64x2LtS], op == Sle),
+            Ult | Ule if ty == Type::I64 => ([I64x2LtS; 2], op == Ule),
+            Ult | Ule => ([I32x4LeU; 2], op == Ult),
+            Feq => ([F32x4Eq, F64x2Eq], false),
+            Fne => ([F32x4Ne, F64x2Ne], false),
+            Flt => ([F32x4Lt, F64x2Lt], false),
+            Fle => ([F32x4Le, F64x2Le], false),
+        };
+        let operands: [&[Node]; 2] = if negated { [&b, &a] } else { [&a, &b] };
+        let mut vectors = self.map(Self::by_lane_size(ty, instructions), &operands);
+        if lane_size(ty) == 8 {
+            vectors = self.combine(&vectors, [0, 2, 4, 6]);
+        }
+        if negated {
+            vectors = vectors.iter().map(|&vector| self.not(vector)).collect();
+        }
+        let Some((room, stride)) = Room::of(self.code, op, args) else {
+            return self.unknown_mask(vectors);
+        };
+        let (span, fails) = (self.span(stride), self.code.not(room.holds));
+        let [all, none] =
+            [(room.holds, room.while_true), (fails, room.while_false)].map(|(now, room)| {
+                let stays = self.code.compare(CompareOp::Ule, span, room);
+                self.code.and(now, stays)
+            });
+        Mask { vectors, all, none }
+    }
+
+    /// How far an index moves from the first thread to the last, or all ones if that is too far.
+    fn span(&mut self, stride: Node) -> Node {
+        let last = self.code.convert(
+            cuda2wasm_ir::Conversion::Zext,
+            self.last,
+            self.code.number_type(stride),
+        );
+        let (span, too_far) = (self.code.mul(stride, last), self.code.int_like(stride, -1));
+        let small = self.code.compare_with(CompareOp::Ult, stride, 1 << 26);
+        self.code.select(small, span, too_far)
+    }
+
+    /// `a` where `mask` is set, and `b` elsewhere.
+    pub fn blend(&mut self, mask: &[Node], a: &[Node], b: &[Node]) -> Vectors {
+        let zero = self.splat_constant(0);
+        let wide = a.len() > mask.len();
+        let blend = |index: usize| {
+            let (mut chosen, mut a, mut b) = (mask[index >> u8::from(wide)], a[index], b[index]);
+            if let Some(opposite) = self.negation_of(chosen) {
+                (chosen, a, b) = (opposite, b, a);
+            }
+            if wide {
+                let low = index as u8 % 2 * 2;
+                chosen = self.shuffle(chosen, chosen, [low, low, low + 1, low + 1]);
+            }
+            match (a == zero, b == zero) {
+                _ if a == b => a,
+                (_, true) => self.code.pure(Pure::V128And, &[a, chosen]),
+                (true, _) => self.code.pure(Pure::V128AndNot, &[b, chosen]),
+                _ => self.code.pure(Pure::Blend, &[a, b, chosen]),
+            }
+        };
+        (0..a.len()).map(blend).collect()
+    }
+
+    /// The first `count` lanes.
+    pub fn prefix(&mut self, count: Node) -> Active {
+        let (zero, one) = (self.code.word(0), self.code.word(1));
+        let index = Lanes::Affine { base: zero, stride: one };
+        let vectors =
+            self.compare(CompareOp::Slt, [&index, &Lanes::Uniform(count)], Type::I32).vectors;
+        let two = self.code.word(2);
+        let past = self.code.pure(Pure::I32Shl, &[two, self.last]);
+        Active::Some { vectors, bits: self.code.sub(past, one) }
+    }
+
+    /// The lanes of `active` for which `mask` is set. There may be none: see [`Self::any`].
+    pub fn narrow(&mut self, active: &Active, mask: &[Node]) -> Vectors {
+        match active {
+            Active::All => mask.into(),
+            Active::Some { vectors, .. } => self.intersect(vectors, mask),
+        }
+    }
+
+    pub fn activate(&mut self, vectors: Vectors) -> Active {
+        Active::Some { bits: self.bits(&vectors), vectors }
+    }
+
+    pub fn active_vectors(&mut self, active: &Active) -> Vectors {
+        match active {
+            Active::All => Vectors::from_elem(self.splat_constant(-1), self.count(Type::Bool)),
+            Active::Some { vectors, .. } => vectors.clone(),
+        }
+    }
+
+    pub fn active_bits(&mut self, active: &Active) -> Node {
+        match *active {
+            Active::All => self.code.word(u32::MAX >> (32 - self.width)),
+            Active::Some { bits, .. } => bits,
+        }
+    }
+
+    /// Whether any lane is set.
+    pub fn any(&mut self, mask: &[Node]) -> Node {
+        let negated: Option<Vectors> =
+            mask.iter().map(|&vector| self.negation_of(vector)).collect();
+        let (vectors, join, empty) = match &negated {
+            Some(opposite) => (&opposite[..], Pure::V128And, 15),
+            None => (mask, Pure::V128Or, 0),
+        };
+        let joined = self.reduce(join, vectors);
+        let bits = self.code.pure(Pure::I32x4Bitmask, &[joined]);
+        self.code.compare_with(CompareOp::Ne, bits, empty)
+    }
+
+    /// A bit for each lane.
+    pub fn bits(&mut self, mask: &[Node]) -> Node {
+        let mut bits = self.code.word(0);
+        let (group, lanes) = if mask.len() >= 4 { (4, 16) } else { (1, 4) };
+        for (index, vectors) in (0..).zip(mask.chunks(group)) {
+            let part = match *vectors {
+                [a, b, c, d] => {
+                    let halves =
+                        [[a, b], [c, d]].map(|p| self.code.pure(Pure::I16x8NarrowI32x4S, &p));
+                    let bytes = self.code.pure(Pure::I8x16NarrowI16x8S, &halves);
+                    self.code.pure(Pure::I8x16Bitmask, &[bytes])
+                }
+                _ => self.code.pure(Pure::I32x4Bitmask, vectors),
+            };
+            let part = self.code.with(BinaryOp::Shl, part, index * lanes);
+            bits = self.code.binary(BinaryOp::Or, bits, part);
+        }
+        bits
+    }
+
+    /// Joins vectors pairwise.
+    pub(super) fn reduce(&mut self, op: Pure, vectors: &[Node]) -> Node {
+        if let [only] = *vectors {
+            return only;
+        }
+        let (low, high) = vectors.split_at(vectors.len() / 2);
+        let halves = [self.reduce(op, low), self.reduce(op, high)];
+        self.code.pure(op, &halves)
+    }
+
+    fn intersect(&mut self, a: &[Node], b: &[Node]) -> Vectors {
+        let both = |(&a, &b): (&Node, &Node)| match (self.negation_of(a), self.negation_of(b)) {
+            (Some(a), Some(b)) => {
+                let either = self.code.pure(Pure::V128Or, &[a, b]);
+                self.not(either)
+            }
+            (Some(a), None) => self.code.pure(Pure::V128AndNot, &[b, a]),
+            (None, Some(b)) => self.code.pure(Pure::V128AndNot, &[a, b]),
+            (None, None) => self.code.pure(Pure::V128And, &[a, b]),
+        };
+        a.iter().zip(b).map(both).collect()
+    }
+
+    fn not(&mut self, vector: Node) -> Node {
+        self.negation_of(vector).unwrap_or_else(|| self.code.pure(Pure::V128Not, &[vector]))
+    }
+
+    fn negation_of(&self, vector: Node) -> Option<Node> {
+        match self.code.recipe(vector) {
+            Some((Pure::V128Not, &[opposite])) => Some(opposite),
+            _ => None,
+        }
+    }
+}
