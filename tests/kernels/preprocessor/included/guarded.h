@@ -1,0 +1,4 @@
+#ifndef GUARDED_H
+#define GUARDED_H
+const int SCALE = 3;
+#endif

@@ -1,0 +1,3 @@
+#include "once.cuh"
+
+__global__ void triple(int* out) { out[threadIdx.x] = scaled(threadIdx.x); }

@@ -1,0 +1,128 @@
+//! Runs a file's launches as the command line would, and compares what they leave.
+
+use std::time::Duration;
+use std::{fmt, mem};
+
+use anyhow::{Context, Result, bail, ensure};
+use cuda2wasm_cli::{Bindings, Invocation};
+use cuda2wasm_compiler::Options;
+use cuda2wasm_format::Path;
+use cuda2wasm_runtime::{Backend, Builder, Device, Error, Kernel, Output};
+
+use super::{KernelFile, Launch};
+
+/// Turns a kernel that would hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// Fixed, so that blocks run at once on a machine of any size.
+const THREADS: usize = 3;
+
+/// A way to run a kernel. All of them must give the same results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// The interpreter, on unoptimised IR.
+    Reference,
+    /// WebAssembly at vector width, with relaxed SIMD where the machine has it.
+    Vector,
+    /// The same module as it is stored, with plain SIMD.
+    Baseline,
+    /// WebAssembly at width one.
+    Scalar,
+}
+
+impl Way {
+    /// Every way.
+    pub const ALL: [Self; 4] = [Self::Reference, Self::Vector, Self::Baseline, Self::Scalar];
+
+    fn device(self) -> Builder {
+        let backend = if self == Self::Reference { Backend::Reference } else { Backend::Wasm };
+        let builder = Device::builder().backend(backend).threads(THREADS).cache(None);
+        builder.relaxed_simd(self != Self::Baseline)
+    }
+
+    fn path_for(self, launch: &Launch) -> Option<Path> {
+        match self {
+            Self::Reference => None,
+            Self::Vector | Self::Baseline if !launch.needs_width_one => Some(Path::Vector),
+            _ => Some(Path::Scalar),
+        }
+    }
+}
+
+impl fmt::Display for Way {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// The launches share one device, so one that follows a fault shows that it is still usable.
+pub(super) fn check_launches(file: &KernelFile, way: Way) -> Result<()> {
+    let output = Output::capture();
+    let device = way.device().output(output.clone()).build()?;
+    let runner = Runner { file, way, device, output };
+    file.script.launches.iter().try_for_each(|launch| {
+        runner.check(launch).with_context(|| format!("{}:{}", file.path, launch.line))
+    })
+}
+
+struct Runner<'a> {
+    file: &'a KernelFile,
+    way: Way,
+    device: Device,
+    output: Output,
+}
+
+impl Runner<'_> {
+    fn check(&self, launch: &Launch) -> Result<()> {
+        let invocation = Invocation::parse([&self.file.path].into_iter().chain(&launch.words))?;
+        let options = Options { force_scalar: self.way == Way::Scalar, ..invocation.options() };
+        let module = self.device.compile_with(self.file.source(), &options)?;
+        let kernel = invocation.kernel(&module)?;
+        let bindings = Bindings::new(&kernel, &with_given(launch, &invocation.values)?)?;
+
+        let shape = invocation.launch()?;
+        let shape = shape.with_timeout(shape.timeout.unwrap_or(PATIENCE));
+        self.check_ending(launch, kernel.launch(shape, &bindings.arguments()[..]))?;
+
+        let printed = String::from_utf8(self.output.take())?;
+        ensure!(printed == launch.printed, "printed\n{printed}\nexpected\n{}", launch.printed);
+        for expectation in &launch.expectations {
+            bindings.inspect(&expectation.name, |array| {
+                expectation.check(array.scalar(), &array.buffer.download()?, launch.tolerance)
+            })?;
+        }
+        self.check_path(launch, &kernel)
+    }
+
+    fn check_ending(&self, launch: &Launch, ending: Result<(), Error>) -> Result<()> {
+        let (cause, fault) = match (&launch.fault, ending) {
+            (Some(cause), Err(Error::Fault(fault))) => (cause, fault),
+            (Some(cause), Ok(())) => bail!("the kernel ended without the fault {cause:?}"),
+            (_, ending) => return Ok(ending?),
+        };
+        let same_kind = mem::discriminant(cause) == mem::discriminant(&fault.cause);
+        ensure!(same_kind, "expected the fault {cause:?}, and got: {fault}");
+        let place = fault.place.as_ref();
+        let marked = place.is_some_and(|place| self.file.is_marked(&place.file, place.line));
+        ensure!(marked, "the fault is not on the marked line: {fault}");
+        Ok(())
+    }
+
+    fn check_path(&self, launch: &Launch, kernel: &Kernel) -> Result<()> {
+        let (path, expected) = (kernel.signature().path, self.way.path_for(launch));
+        let remarks = &kernel.module().messages().remarks;
+        ensure!(path == expected, "the path is {path:?}, expected {expected:?}\n{remarks}");
+        Ok(())
+    }
+}
+
+/// The launch's values, with a list in place of each `zeros:N` that a `given:` fills.
+fn with_given(launch: &Launch, values: &[String]) -> Result<Vec<String>> {
+    let mut values = values.to_vec();
+    for (name, formula) in &launch.given {
+        let prefix = format!("{name}=zeros:");
+        let value = (values.iter_mut().find(|value| value.starts_with(&prefix)))
+            .with_context(|| format!("`given:` needs `{prefix}N` in the launch"))?;
+        *value = format!("{name}={:?}", formula.values(value[prefix.len()..].parse()?)?);
+    }
+    Ok(values)
+}
