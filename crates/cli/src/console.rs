@@ -1,7 +1,6 @@
 //! Results go to stdout, and everything else to stderr.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
 
 use anyhow::{Context, Error, Result};
 use cuda2wasm_compiler::{Messages, Report};
@@ -49,5 +48,5 @@ pub(crate) fn error(error: &Error) {
 }
 
 fn plain(severity: Severity, message: &str) {
-    report(&Report::new(vec![Diagnostic::new(severity, Span::default(), message)], Arc::default()));
+    report(&Diagnostic::new(severity, Span::default(), message).into());
 }

@@ -13,14 +13,20 @@ mod render;
 mod report;
 mod stack;
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use cuda2wasm_codegen_wasm as codegen;
 use cuda2wasm_format::Manifest;
-use cuda2wasm_ir::{Diagnostic, Module, SourceMap};
+use cuda2wasm_ir::{Diagnostic, Function, Module, SourceMap, Span};
+use cuda2wasm_opt as opt;
 pub use cuda2wasm_parser::preprocess::{Files, NoFiles, Options as SourceOptions};
 pub use report::Report;
 pub use stack::on_large_stack;
+
+/// The stages that [`Options::dumps`] can name, besides the passes.
+const LOWERED: &str = "lowered";
+const OPTIMIZED: &str = "optimized";
 
 /// A CUDA file, and where its headers come from.
 #[derive(Clone, Copy)]
@@ -76,6 +82,22 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    fn check_dumps(&self) -> Result<(), Diagnostic> {
+        let stages = || [LOWERED, OPTIMIZED].into_iter().chain(opt::pass_names());
+        match self.dumps.iter().find(|&dump| stages().all(|stage| stage != dump)) {
+            Some(dump) => {
+                Err(Diagnostic::error(Span::default(), format!("there is no stage named `{dump}`"))
+                    .with_help(format!(
+                        "the stages are {}",
+                        stages().collect::<Vec<_>>().join(", ")
+                    )))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
 /// What the compiler has to say about source that it accepted.
 #[derive(Clone, Debug, Default)]
 pub struct Messages {
@@ -87,6 +109,14 @@ pub struct Messages {
     pub skipped_templates: Vec<String>,
     /// The IR that [`Options::dumps`] asked for.
     pub dumps: String,
+}
+
+impl Messages {
+    fn dump(&mut self, options: &Options, stage: &str, ir: &dyn Display) {
+        if options.dumps.iter().any(|wanted| wanted == stage) {
+            self.dumps += &format!("// {stage}\n{ir}\n");
+        }
+    }
 }
 
 /// A module, ready to store or load.
@@ -118,6 +148,7 @@ pub fn compile(source: Source, options: &Options) -> Result<Compiled, Report> {
 
 /// Runs the front end alone.
 pub fn lower(source: Source, options: &Options) -> Result<Lowered, Report> {
+    options.check_dumps()?;
     on_large_stack(|| {
         let Source { name, text, files } = source;
         let parsed = cuda2wasm_parser::parse(name, text, &options.source, &options.kernels, files);
@@ -127,15 +158,25 @@ pub fn lower(source: Source, options: &Options) -> Result<Lowered, Report> {
             return Err(warnings);
         }
         let skipped_templates = parsed.skipped_templates;
-        let messages = Messages { warnings, skipped_templates, ..Messages::default() };
+        let mut messages = Messages { warnings, skipped_templates, ..Messages::default() };
+        messages.dump(options, LOWERED, &parsed.module);
         Ok(Lowered { module: parsed.module, sources, messages })
     })
 }
 
 impl Lowered {
     /// Runs the optimiser.
-    pub fn optimize(self, _: &Options) -> Result<Self, Report> {
-        Ok(self)
+    pub fn optimize(mut self, options: &Options) -> Result<Self, Report> {
+        on_large_stack(move || {
+            let disabled_passes = options.disabled_passes.clone();
+            let passes = opt::Options { contract: options.fmad, disabled_passes };
+            let messages = &mut self.messages;
+            let mut observer = |pass: &str, ir: &Function| messages.dump(options, pass, ir);
+            opt::optimize_observed(&mut self.module, &passes, &mut observer)
+                .map_err(|error| self.failure(error))?;
+            self.messages.dump(options, OPTIMIZED, &self.module);
+            Ok(self)
+        })
     }
 
     /// The report for an error that a later stage found in this IR.

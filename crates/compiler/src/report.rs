@@ -42,6 +42,13 @@ impl Report {
     }
 }
 
+/// A diagnostic that points nowhere.
+impl From<Diagnostic> for Report {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(vec![diagnostic], Arc::default())
+    }
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.render(false).trim_end())

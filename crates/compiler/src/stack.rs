@@ -1,6 +1,5 @@
 //! A stack deep enough for the compiler's nesting limits, whichever thread calls it.
 
-use std::sync::Arc;
 use std::thread;
 
 use cuda2wasm_ir::{Diagnostic, Span};
@@ -29,5 +28,5 @@ pub fn on_large_stack<T: Send>(
 }
 
 fn failure(message: impl Into<String>) -> Report {
-    Report::new(vec![Diagnostic::error(Span::default(), message)], Arc::default())
+    Diagnostic::error(Span::default(), message).into()
 }

@@ -68,7 +68,10 @@ fn a_module_runs_without_its_source() {
 fn run_compiles_only_the_kernel_that_is_named() {
     let folder = Folder::with(&format!("{SEVERAL}__global__ void bad() {{ oops; }}"));
     for way in ["", "--backend reference", "--backend auto", "--width one", "--no-relaxed-simd"] {
-        assert_eq!(folder.shows(1, &format!("out=zeros:1 --kernel any<3+4> {way}")), "out: int[1] = [7]\n");
+        assert_eq!(
+            folder.shows(1, &format!("out=zeros:1 --kernel any<3+4> {way}")),
+            "out: int[1] = [7]\n"
+        );
     }
     folder.fails("transpile k.cu", "k.cu:4:25");
 }
@@ -96,7 +99,8 @@ fn only_printf_reaches_stdout() {
     let run = folder.exits(0, &format!("run k.cu {ONCE}"));
     assert_eq!((&*run.stdout, &*run.stderr), ("hello\n", "out: int[1] = [0]\n"));
 
-    let bench = folder.exits(0, &format!("bench k.cu {ONCE} --backend wasm --backend reference --json"));
+    let bench =
+        folder.exits(0, &format!("bench k.cu {ONCE} --backend wasm --backend reference --json"));
     let json: Value = serde_json::from_str(&bench.stdout).unwrap();
     for (index, backend) in ["wasm", "reference"].into_iter().enumerate() {
         assert_eq!(json["results"][index]["backend"], backend);
@@ -121,7 +125,7 @@ fn the_compiler_explains_itself_on_stderr() {
     let folder = Folder::with(SCALE);
     assert!(folder.exits(0, "transpile k.cu --explain").stderr.contains("--> k.cu:"));
     let dumps = folder.exits(0, "transpile k.cu --dump-ir lowered --dump-ir optimized").stderr;
-    assert!(dumps.find("; lowered").unwrap() < dumps.find("; optimized").unwrap(), "{dumps}");
+    assert!(dumps.find("// lowered").unwrap() < dumps.find("// optimized").unwrap(), "{dumps}");
     folder.fails("transpile k.cu --disable-pass nonsense", "no pass named `nonsense`");
 }
 

@@ -17,7 +17,10 @@ fn a_failure_leaves_files_as_they_were() {
     for (rest, expected) in [
         ("--grid 1 --block 1 data=[3] factor=2 --save dat=new.npy", "did you mean `data`?"),
         ("--grid 1 --block 1 data=[3] factor=2 --save factor=new.npy", "is not a buffer"),
-        ("--grid 1 --block 1 data=[3] factor=2 --save data=absent/new.npy", "cannot write absent/new.npy"),
+        (
+            "--grid 1 --block 1 data=[3] factor=2 --save data=absent/new.npy",
+            "cannot write absent/new.npy",
+        ),
         ("--grid 1 --block 1 data=[3] factor=2 --save data=./out.npy", "more than once"),
         ("--grid 1 --block 1 data=[3] factor=2 --save new.npy", "expected --save PARAM=OUT.npy"),
         ("--grid 1 --block 1 data=null factor=2", "`data` is null"),
@@ -80,7 +83,9 @@ fn a_file_that_is_no_module_is_named_for_what_it_is() {
 #[test]
 fn a_closed_stdout_loses_only_the_text() {
     let folder = Folder::with(r#"__global__ void k(char* out) { printf("%9999d", 1); *out = 7; }"#);
-    for line in ["devices", "transpile k.cu", "run k.cu --grid 9 --block 1 out=[0] --save out=o.npy"] {
+    for line in
+        ["devices", "transpile k.cu", "run k.cu --grid 9 --block 1 out=[0] --save out=o.npy"]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = folder.command(line).stdout(writer).output().unwrap();

@@ -48,7 +48,8 @@ impl Folder {
 
     fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> = entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -64,7 +65,8 @@ impl Folder {
     #[track_caller]
     fn exits(&self, code: i32, line: &str) -> Streams {
         let output = self.command(line).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
         assert_eq!(output.status.code(), Some(code), "{line}\n{stderr}");
         Streams { stdout, stderr }
     }

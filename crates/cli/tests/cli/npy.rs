@@ -76,7 +76,9 @@ fn a_dtype_must_suit_the_pointee() {
         ("int", "'<i8'", Some("has dtype int64")),
         ("bool", "'|u1'", Some("has dtype uint8")),
     ] {
-        let folder = Folder::with(&format!("struct S {{ int a; float b; }}; __global__ void k({pointee}* x) {{}}"));
+        let folder = Folder::with(&format!(
+            "struct S {{ int a; float b; }}; __global__ void k({pointee}* x) {{}}"
+        ));
         let dtype = npyz::DType::parse(descr).unwrap();
         let data = vec![1; 4 * dtype.num_bytes().unwrap()];
         folder.write("x.npy", file(1, &dictionary(descr, "(4,)"), &data));
@@ -107,7 +109,10 @@ fn a_damaged_file_is_named_with_its_fault() {
         (shaped("(3,)"), "it is cut short: its header describes 12 bytes of data, and 8 follow"),
         (shaped("(1,)"), "it is damaged: its header describes 4 bytes"),
         (shaped("(1000000000000,)"), "it is cut short"),
-        (shaped("(9223372036854775809, 2)"), "its header is damaged: the shape is impossibly large"),
+        (
+            shaped("(9223372036854775809, 2)"),
+            "its header is damaged: the shape is impossibly large",
+        ),
         (file(1, &dictionary("'|O'", "(1,)"), &[0; 8]), "it holds Python objects"),
     ] {
         folder.write("x.npy", contents);
@@ -122,8 +127,14 @@ fn generated_arrays_and_variables_are_saved_with_their_types() {
         "__device__ short grid[2][3];
         __global__ void k(float2* pairs, unsigned char* list) { grid[1][2] = 5; }",
     );
-    folder.shows(1, "pairs=range:2 list=[[1],[2]] --save pairs=p.npy --save list=l.npy --save grid=g.npy");
-    assert_eq!(saved(&folder, "p.npy"), ("'<f4'".into(), vec![2, 2], floats(&[0.0, 1.0, 2.0, 3.0])));
+    folder.shows(
+        1,
+        "pairs=range:2 list=[[1],[2]] --save pairs=p.npy --save list=l.npy --save grid=g.npy",
+    );
+    assert_eq!(
+        saved(&folder, "p.npy"),
+        ("'<f4'".into(), vec![2, 2], floats(&[0.0, 1.0, 2.0, 3.0]))
+    );
     assert_eq!(saved(&folder, "l.npy"), ("'|u1'".into(), vec![2, 1], vec![1, 2]));
     let grid = [0i16, 0, 0, 0, 0, 5].map(i16::to_le_bytes).concat();
     assert_eq!(saved(&folder, "g.npy"), ("'<i2'".into(), vec![2, 3], grid));

@@ -17,7 +17,10 @@ fn buffers_come_from_patterns_and_lists() {
         ("[1,~3,inf]", "float[3] = [0.5, 1.5, inf]"),
         ("range:99", "float[99] = [0, 0.5, 2, 3, 4, 5, 6, 7, ..., 91, 92, 93, 94, 95, 96, 97, 98]"),
     ] {
-        assert_eq!(folder.shows(2, &format!("data={value} factor=0.5")), format!("data: {shown}\n"));
+        assert_eq!(
+            folder.shows(2, &format!("data={value} factor=0.5")),
+            format!("data: {shown}\n")
+        );
     }
 }
 
@@ -56,7 +59,10 @@ fn a_struct_is_json() {
         ("{table:[0,0,300],weights:[0,20],by:[0,0.5],tag:1}", 321.5),
         ("[1,[0,0.5],[7],null]", -998.5),
     ] {
-        assert_eq!(folder.shows(1, &format!("out=[0] step={step}")), format!("out: float[1] = [{sum}]\n"));
+        assert_eq!(
+            folder.shows(1, &format!("out=[0] step={step}")),
+            format!("out: float[1] = [{sum}]\n")
+        );
     }
     for (step, expected) in [
         ("3", "expected JSON with its 4 fields"),
@@ -72,7 +78,9 @@ fn a_struct_is_json() {
 
 #[test]
 fn a_buffer_of_structs_is_read_and_shown_by_field() {
-    let folder = Folder::with("struct P { char id; double x; }; __global__ void k(P* p) { p[1].x += p[0].id; }");
+    let folder = Folder::with(
+        "struct P { char id; double x; }; __global__ void k(P* p) { p[1].x += p[0].id; }",
+    );
     let expected = "p: P[2] = [{id: 0, x: 1}, {id: 2, x: 3}]\n";
     assert_eq!(folder.shows(1, "p=range:2"), expected);
     assert_eq!(folder.shows(1, "p=[{id:0,x:1},[2,3]]"), expected);

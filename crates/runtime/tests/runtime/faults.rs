@@ -56,7 +56,10 @@ fn a_time_limit_stops_only_the_launch_that_passes_it() {
         for generous in [Duration::from_secs(3600), Duration::MAX] {
             launch(1, generous).unwrap();
             let fault = fault(launch(0, Duration::from_millis(20))).to_string();
-            assert!(fault.starts_with("kernel.cu:2:") && fault.contains("timed out after 20ms"), "{fault}");
+            assert!(
+                fault.starts_with("kernel.cu:2:") && fault.contains("timed out after 20ms"),
+                "{fault}"
+            );
         }
     }
 }

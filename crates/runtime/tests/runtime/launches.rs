@@ -37,8 +37,14 @@ fn wrong_arguments_are_named() {
     let foreign = other.zeros::<f32>(1).unwrap();
     for (result, expected) in [
         (kernel.launch(launch, (&floats,)), "it takes 2, and 1 were given"),
-        (kernel.launch(launch, (&ints, 1f32)), "`x` is `float*` (8 bytes), and was given a buffer of `i32`"),
-        (kernel.launch(launch, (&floats, 1f64)), "`by` is `float` (4 bytes), and was given a value of `f64`"),
+        (
+            kernel.launch(launch, (&ints, 1f32)),
+            "`x` is `float*` (8 bytes), and was given a buffer of `i32`",
+        ),
+        (
+            kernel.launch(launch, (&floats, 1f64)),
+            "`by` is `float` (4 bytes), and was given a value of `f64`",
+        ),
         (kernel.launch(launch, (&floats, 1)), "a value of `i32`"),
         (kernel.launch(launch, (1u64, 1f32)), "a value of `u64`"),
         (kernel.launch(launch, (&floats, &floats)), "a buffer of `f32`"),

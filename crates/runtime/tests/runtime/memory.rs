@@ -38,7 +38,7 @@ fn views_nest_and_refuse_a_launch() {
         from.read(|values| to.copy_from(values)).unwrap().unwrap();
         assert_eq!(to.download().unwrap(), [1, 2]);
         assert!(matches!(to.copy_from(&[1]), Err(Error::Size { from: 4, to: 8 })));
-        assert_eq!(device.zeros::<f64>(0).unwrap().download().unwrap(), []);
+        assert!(device.zeros::<f64>(0).unwrap().download().unwrap().is_empty());
 
         let kernel = kernel(&device, FILL);
         let launch = || kernel.launch(Launch::cover(2), (&to, 2, 5));
@@ -56,7 +56,8 @@ fn threads_that_share_a_device_get_their_own_answers() {
         let mut random = fastrand::Rng::with_seed(seed);
         for _ in 0..200 {
             let (n, value) = (random.i32(1..20_000), random.i32(0..1000));
-            let (out, launch) = (device.allocate::<i32>(n as usize).unwrap(), Launch::cover(n as usize));
+            let (out, launch) =
+                (device.allocate::<i32>(n as usize).unwrap(), Launch::cover(n as usize));
             if random.u8(..10) == 0 {
                 let null = cuda2wasm_runtime::Argument::null();
                 assert!(matches!(kernel.launch(launch, (null, n, value)), Err(Error::Fault(_))));

@@ -16,7 +16,9 @@ fn blocks_print_in_order_even_past_what_is_held_back() {
     let device = builder().output(output.clone()).build().unwrap();
     kernel(&device, source).launch(Launch::new(3, 1), ()).unwrap();
     let text = String::from_utf8(output.take()).unwrap();
-    assert!(text.lines().map(|line| line.split_once(' ').unwrap().0.parse::<i32>().unwrap()).eq(0..600));
+    assert!(
+        text.lines().map(|line| line.split_once(' ').unwrap().0.parse::<i32>().unwrap()).eq(0..600)
+    );
 }
 
 #[test]
@@ -41,7 +43,8 @@ fn text_from_before_a_fault_is_kept() {
     }"#;
     for device in devices() {
         let output = Output::capture();
-        let failed = kernel(&device, source).with_output(output.clone()).launch(Launch::new(1, 1), ());
+        let failed =
+            kernel(&device, source).with_output(output.clone()).launch(Launch::new(1, 1), ());
         assert!(failed.unwrap_err().to_string().starts_with("kernel.cu:3:"));
         assert_eq!(output.take(), b"before\n");
     }
