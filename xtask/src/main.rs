@@ -1,3 +1,33 @@
-//! Repository chores.
+//! Repository chores: `cargo xtask --help` lists them.
 
-fn main() {}
+mod lint;
+mod shell;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::shell::{cargo, run};
+
+/// Repository chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every test
+    Test {
+        /// Passed to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Check formatting, lints, types and documentation
+    Lint,
+}
+
+fn main() -> Result<()> {
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
+    match Task::parse() {
+        Task::Test { args } => {
+            run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
+        }
+        Task::Lint => lint::lint(),
+    }
+}

@@ -1,0 +1,41 @@
+//! `cargo xtask lint`, with the quickest checks first.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::shell::{cargo, files, python_with, run};
+
+/// A longer source file has more than one job.
+const MAX_LINES: usize = 700;
+const PYTHON_TOOLS: [&str; 2] = ["mypy==2.5.0", "ruff==0.17.8"];
+
+pub fn lint() -> Result<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    file_lengths()?;
+    python()?;
+    let workspace = ["--workspace", "--locked"];
+    run(cargo().arg("clippy").args(workspace).args(["--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().arg("doc").args(workspace).arg("--no-deps").env("RUSTDOCFLAGS", "--deny warnings"))
+}
+
+fn file_lengths() -> Result<()> {
+    for path in files(&["rs", "h", "py"])? {
+        let lines = fs::read_to_string(&path)?.lines().count();
+        ensure!(
+            lines <= MAX_LINES,
+            "{} has {lines} lines: split it below {MAX_LINES}",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+fn python() -> Result<()> {
+    let (scripts, python) = (files(&["py"])?, python_with("lint", &PYTHON_TOOLS)?);
+    for tool in [&["ruff", "format", "--check"][..], &["ruff", "check"], &["mypy"]] {
+        run(Command::new(&python).arg("-m").args(tool).args(&scripts))?;
+    }
+    Ok(())
+}
