@@ -6,8 +6,10 @@ use cuda2wasm_ir::{Block, FuncId, Function, Inst, Module, Op, Slot, Symbol, Valu
 use crate::analysis::{Expr, Exprs};
 use crate::edit::{Renamer, Replacements};
 
-/// Instructions that inlining may add to one kernel, or to all other functions together.
+/// Instructions that inlining may add to one kernel.
 const BUDGET: usize = 200_000;
+/// Instructions that it may add to all other functions together. They run at width one anyway.
+const SHARED_BUDGET: usize = 20_000;
 /// Where not everything fits, only callees up to this size are inlined.
 const SMALL: usize = 64;
 /// Inlining nests blocks no deeper than this, which bounds the recursion of every pass.
@@ -134,7 +136,7 @@ pub fn inline_calls(module: &mut Module) -> EntitySet<FuncId> {
     }
     let mut needed = EntitySet::new();
     needed.extend(roots(module));
-    let (mut shared_budget, mut changed) = (BUDGET, EntitySet::new());
+    let (mut shared_budget, mut changed) = (SHARED_BUDGET, EntitySet::new());
     for &id in graph.order.iter().rev() {
         if !needed.contains(id) {
             continue;

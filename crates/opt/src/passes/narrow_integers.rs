@@ -109,7 +109,7 @@ impl Demand {
                 edges.extend(args.iter().map(|&arg| (inst.result(), arg, is_linear)));
             } else if matches!(inst.op, Op::If | Op::Loop | Op::BreakIf) {
                 for_each_merge(inst, &mut |from, to| {
-                    edges.extend((types[to] == Type::I64).then_some((to, from, false)));
+                    edges.extend((types[to] == Type::I64).then_some((to, from, true)));
                 });
             } else {
                 wide.extend(inst.args.iter().filter(|&&arg| types[arg] == Type::I64));
@@ -124,7 +124,8 @@ impl Demand {
                 linear_inputs.add(value, input);
             }
         }
-        // Where the original stays alive, a second computation pays only as part of an address.
+        // Where the original stays alive, a second computation pays only as part of an address,
+        // whose steps from thread to thread a back end can then follow.
         let (wide, in_address) = (inputs.reach(wide), linear_inputs.reach(offsets));
         edges.retain(|&(value, _, is_linear)| {
             !wide.contains(value) || is_linear && in_address.contains(value)
