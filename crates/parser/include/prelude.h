@@ -21,4 +21,7 @@
 
 #include "assert.h"
 #include "limits.h"
-#include "builtin/std.h"
+#include "builtin/c_names_in_std.h"
+#include "algorithm"
+#include "limits"
+#include "utility"
