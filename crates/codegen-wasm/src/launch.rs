@@ -9,7 +9,7 @@ use cuda2wasm_ir::{
 };
 
 use crate::assemble::{Assembler, Imported};
-use crate::code::{Address, Code, FuncIndex, Memory, Node, Pure, Ty};
+use crate::code::{Address, Code, FuncIndex, Label, Memory, Node, Pure, Ty};
 
 /// A worker's frame: the header, the path's own bytes, static shared memory, dynamic shared
 /// memory, and then each thread's bytes.
@@ -148,6 +148,14 @@ impl<'a> Launch<'a> {
     pub fn poll(&self, code: &mut Code) {
         let stop = code.load(Memory::I32AtomicLoad, self.record.at(record::STOP), &[]);
         code.trap_if(stop, Cause::Stopped);
+    }
+
+    /// Ends a round of a loop with a [`Self::poll`], at no cost in branches.
+    pub fn repeat_unless_stopped(&self, code: &mut Code, again: Label) {
+        let stop = code.load(Memory::I32AtomicLoad, self.record.at(record::STOP), &[]);
+        let goes_on = code.compare_with(cuda2wasm_ir::CompareOp::Eq, stop, 0);
+        code.br_if(goes_on, again);
+        code.trap(Cause::Stopped);
     }
 
     /// An [`Op::Trap`].

@@ -42,8 +42,8 @@ pub fn generate(
     let (mut assembler, mut remarks) = (Assembler::new(module)?, Vec::new());
     for kernel in &module.kernels {
         let mut function = module.functions[kernel.function].clone();
-        match cuda2wasm_opt::threads::plan(&mut function) {
-            Ok(plan) => remarks.extend(vector::compile(&mut assembler, kernel, &function, &plan)?),
+        match cuda2wasm_opt::threads::prepare(&mut function) {
+            Ok(()) => remarks.extend(vector::compile(&mut assembler, kernel, function)?),
             Err(obstacle) => return Err(vector::explain_obstacle(kernel, obstacle)),
         }
     }

@@ -10,4 +10,5 @@ mod pipeline;
 mod program;
 pub mod threads;
 
+pub use edit::rewrite;
 pub use pipeline::{Observer, Options, optimize, optimize_observed, pass_names, run_pass};

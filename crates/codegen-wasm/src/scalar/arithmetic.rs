@@ -5,7 +5,7 @@ use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Op, Type, UnaryOp};
 use crate::code::{Code, Node, Pure, Ty};
 
 /// Constants up to this size move to the outside of a sum, where an access can absorb them.
-pub(super) const SMALL_OFFSET: i64 = 2048;
+pub const SMALL_OFFSET: i64 = 2048;
 
 impl Code {
     pub fn add(&mut self, a: Node, b: Node) -> Node {

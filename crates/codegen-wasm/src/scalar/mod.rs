@@ -4,6 +4,7 @@ mod arithmetic;
 mod convert;
 mod memory;
 
+pub use arithmetic::SMALL_OFFSET;
 pub use memory::Sharing;
 
 use cuda2wasm_format::abi;

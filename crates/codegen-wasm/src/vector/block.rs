@@ -84,8 +84,7 @@ impl Block<'_> {
             self.read(&regions[0].params, &params);
             self.run_into(&regions[0], Some((end, &results)), &params);
             self.code.span = inst.span;
-            self.launch.poll(self.code);
-            self.code.br(again);
+            self.launch.repeat_unless_stopped(self.code, again);
             self.code.close();
         }
         self.code.close();

@@ -69,7 +69,7 @@ impl Step<'_> {
     }
 
     fn arm(&mut self, block: &Block, results: &Merge, mask: Option<&[Node]>) {
-        self.block(block);
+        self.insts(&block.insts);
         self.pass(results, &block.yields, mask);
     }
 

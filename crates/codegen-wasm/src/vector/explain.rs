@@ -43,11 +43,11 @@ pub(super) fn explain(kernel: &Kernel, source: &Source) -> Vec<Diagnostic> {
         widths.extend(strategy.full.or(strategy.partial).map(|width| width.to_string()));
         phase.body.walk(&mut |inst| {
             let message = match inst.op {
-                Op::Load(access) => {
-                    describe("load", Pattern::of(shapes.of(inst.args[0]), access.ty))
-                }
-                Op::Store(access) => {
-                    describe("store", Pattern::of(shapes.of(inst.args[0]), access.ty))
+                Op::Load(access) | Op::Store(access) => {
+                    let (pointer, kind) =
+                        (inst.args[0], if inst.results.is_empty() { "store" } else { "load" });
+                    let from_data = source.addresses.depends_on_data(pointer);
+                    describe(kind, Pattern::of(shapes.of(pointer), access.ty.size(), from_data))
                 }
                 Op::Atomic(..) if shapes.is_uniform(inst.args[0]) => {
                     "atomic: one update for all lanes".into()
@@ -86,6 +86,9 @@ fn describe(kind: &str, pattern: Pattern) -> String {
         Pattern::Spaced => format!(
             "{kind}: contiguous if the launch makes its stride one element, else lane by lane"
         ),
+        Pattern::Irregular => {
+            format!("{kind}: contiguous where its lanes turn out to be, else lane by lane")
+        }
         Pattern::Scattered => format!("{kind}: lane by lane"),
     }
 }

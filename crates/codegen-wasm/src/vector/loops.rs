@@ -46,11 +46,8 @@ impl Step<'_> {
     fn together(&mut self, frame: &Frame, parted: Option<Label>) {
         let again = self.simd.code.open_loop();
         self.receive(&frame.params);
-        for inst in &frame.body.insts {
-            if inst.op != Op::BreakIf {
-                self.inst(inst);
-                continue;
-            }
+        for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
+            let Some(inst) = self.up_to_exit(segment) else { break };
             match (self.get(inst.args[0]), parted) {
                 (Lanes::Mask(mask), Some(parted)) => {
                     let some_leave = self.simd.code.not(mask.none);
@@ -78,10 +75,9 @@ impl Step<'_> {
         let mut lanes: Vectors = looping.iter().map(|&var| self.simd.code.get(var)).collect();
         let inner = self.simd.activate(lanes.clone());
         let outer = std::mem::replace(&mut self.active, inner);
-        for inst in &frame.body.insts {
-            if inst.op != Op::BreakIf {
-                self.inst(inst);
-            } else if let Lanes::Mask(leaves) = self.get(inst.args[0]) {
+        for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
+            let Some(inst) = self.up_to_exit(segment) else { break };
+            if let Lanes::Mask(leaves) = self.get(inst.args[0]) {
                 self.pass(&frame.results, &inst.args[1..], Some(&lanes));
                 let stays = self.simd.invert(&leaves);
                 lanes = self.simd.narrow(&self.active, &stays.vectors);
@@ -101,13 +97,21 @@ impl Step<'_> {
         self.active = outer;
     }
 
+    /// Emits `segment`, but for the `BreakIf` that ends it, if one does.
+    fn up_to_exit<'i>(&mut self, segment: &'i [Inst]) -> Option<&'i Inst> {
+        let exit = segment.last().filter(|last| last.op == Op::BreakIf);
+        self.insts(&segment[..segment.len() - usize::from(exit.is_some())]);
+        exit
+    }
+
     fn next_round(&mut self, frame: &Frame, again: Label) {
-        if !self.is_short(frame) {
-            self.simd.code.span = frame.inst.span;
-            self.simd.launch.poll(self.simd.code);
-        }
         self.pass(&frame.params, &frame.body.yields, None);
-        self.simd.code.br(again);
+        if self.is_short(frame) {
+            self.simd.code.br(again);
+        } else {
+            self.simd.code.span = frame.inst.span;
+            self.simd.launch.repeat_unless_stopped(self.simd.code, again);
+        }
         self.simd.code.close();
     }
 

@@ -4,6 +4,7 @@
 //! a time, in the versions that `strategy` chooses, and `step` emits the phase's code for the
 //! lanes of one step through `simd`.
 
+mod addresses;
 mod block;
 mod branch;
 mod explain;
@@ -17,33 +18,39 @@ mod version;
 
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel};
-use cuda2wasm_opt::threads::{Constants, Plan};
+use cuda2wasm_opt::threads::{self, Constants, Plan};
 
 use crate::assemble::Assembler;
 use crate::launch::FrameLayout;
 use crate::worker;
+use addresses::Addresses;
 pub use explain::explain_obstacle;
-use storage::Storage;
+use storage::{Slots, Storage};
 
 /// What every part of one kernel's code is emitted from.
 struct Source<'a> {
     function: &'a Function,
     constants: Constants,
+    addresses: Addresses,
     plan: &'a Plan,
     storage: Storage,
 }
 
-/// Adds a kernel to the module, and says how its lines will run.
+/// Adds a kernel to the module, and says how its lines will run. `function` is its body, which
+/// [`threads::prepare`] has accepted.
 pub fn compile(
     assembler: &mut Assembler,
     kernel: &Kernel,
-    function: &Function,
-    plan: &Plan,
+    mut function: Function,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
-    let storage = Storage::new(function, plan)?;
+    let slots = Slots::place(&mut function)?;
+    let (function, plan) = (&function, &threads::split(&function));
+    let storage = Storage::new(function, plan, slots);
     let layout =
         FrameLayout::new(assembler.module, &[kernel.function], storage.fixed, storage.per_thread)?;
-    let source = Source { function, constants: Constants::of(function), plan, storage };
+    let constants = Constants::of(function);
+    let addresses = Addresses::of(function, &constants);
+    let source = Source { function, constants, addresses, plan, storage };
     let entry = worker::entry(assembler, kernel, &layout, |code, launch, args| {
         block::emit(code, launch, &source, args);
     });

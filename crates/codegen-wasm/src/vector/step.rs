@@ -1,13 +1,13 @@
 //! A phase's instructions, for the lanes of one step.
 
-use cuda2wasm_ir::{Axis, BinaryOp, Block, Inst, Op, Special, Type, UnaryOp, Value};
+use cuda2wasm_ir::{Access, Axis, BinaryOp, Inst, MemType, Op, Special, Type, UnaryOp, Value};
 use cuda2wasm_opt::threads::{Cell, Phase, Shape};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Source;
 use super::block::Uniforms;
-use super::simd::{Active, Lanes, Pattern, Simd, Store, Typed, Vectors, element};
+use super::simd::{Active, Lanes, Pattern, Place, Simd, Store, Typed, Vectors, element};
 use super::version::Version;
 use crate::code::{Address, Node, Var};
 
@@ -48,6 +48,8 @@ pub struct Step<'a> {
     pub at: Position,
     pub values: Values,
     pub active: Active,
+    /// The values that are still in their cells.
+    pub unread: FxHashMap<Value, Cell>,
     /// Whether this code is the slower of two copies, and so is not copied again.
     pub rare: bool,
 }
@@ -57,15 +59,9 @@ pub struct Merge(Vec<(Value, SmallVec<[Var; 8]>)>);
 
 impl Step<'_> {
     pub fn phase(&mut self, phase: &Phase, results: &[Var]) {
-        // Each cell is read as late as it can be, so that fewer registers are in use.
-        let mut unread: FxHashMap<Value, Cell> = phase.loads.iter().copied().collect();
-        for inst in &phase.body.insts {
-            if !unread.is_empty() {
-                inst.for_each_use(&mut |value| self.read_cell(value, &mut unread));
-            }
-            self.inst(inst);
-        }
-        phase.outputs().for_each(|value| self.read_cell(value, &mut unread));
+        self.unread = phase.loads.iter().copied().collect();
+        self.insts(&phase.body.insts);
+        phase.outputs().for_each(|value| self.read_cell(value));
         for &(value, cell) in &phase.stores {
             self.write_cell(value, cell);
         }
@@ -81,8 +77,26 @@ impl Step<'_> {
         }
     }
 
-    pub fn block(&mut self, block: &Block) {
-        block.insts.iter().for_each(|inst| self.inst(inst));
+    pub fn insts(&mut self, mut insts: &[Inst]) {
+        while let [first, ..] = insts {
+            let scatters = |(stores, _): &(Vec<&Inst>, usize)| {
+                self.shape(stores[0].args[0]) != Shape::Uniform && !self.simd.compact
+            };
+            let record = self.source.addresses.adjacent_stores(insts).filter(scatters);
+            let (now, later) = insts.split_at(record.as_ref().map_or(1, |&(_, length)| length));
+            // Each cell is read as late as it can be, so that fewer registers are in use.
+            if !self.unread.is_empty() {
+                now.iter().for_each(|inst| inst.for_each_use(&mut |value| self.read_cell(value)));
+            }
+            match record {
+                Some((stores, _)) => {
+                    now.iter().filter(|inst| inst.op.is_pure()).for_each(|inst| self.inst(inst));
+                    self.store_together(&stores);
+                }
+                None => self.inst(first),
+            }
+            insts = later;
+        }
     }
 
     pub fn inst(&mut self, inst: &Inst) {
@@ -118,8 +132,8 @@ impl Step<'_> {
                 self.source.storage.slot_address(simd.code, simd.launch, slot, self.at.rank)
             }
             Op::Load(access) => {
-                let pattern = Pattern::of(self.version.shapes.of(inst.args[0]), access.ty);
-                simd.load(pattern, access.ty, args[0].0, active)
+                let place = self.place(inst.args[0], access.ty.size());
+                self.simd.load(access.ty, &place, &self.active)
             }
             Op::Atomic(op, space) => simd.atomic(op, space.into(), args, active),
             Op::Shuffle(mode) => simd.exchange(mode, [args[1], args[2], args[3]], shape, active),
@@ -136,21 +150,54 @@ impl Step<'_> {
     fn effect(&mut self, inst: &Inst, args: &[Typed]) {
         let (simd, active) = (&mut self.simd, &self.active);
         match inst.op {
-            Op::Store(access) => {
-                let (ty, sharing) = (access.ty, access.space.into());
-                let pattern = Pattern::of(self.version.shapes.of(inst.args[0]), ty);
-                simd.store(
-                    pattern,
-                    Store { ty, sharing, pointer: args[0].0, value: args[1].0 },
-                    active,
-                );
-            }
+            Op::Store(access) => self.store(access, inst.args[0], args[1].0),
             Op::Print => simd.print(args, active),
             Op::Trap(assertion) => simd.launch.trap(simd.code, assertion),
             Op::Fence => simd.code.fence(),
             // The lanes of a step are in lockstep already.
             Op::WarpSync => {}
             op => unreachable!("{op:?} does not reach a phase"),
+        }
+    }
+
+    fn place(&self, pointer: Value, size: u32) -> Place {
+        let addresses = &self.source.addresses;
+        let pattern = Pattern::of(self.shape(pointer), size, addresses.depends_on_data(pointer));
+        // A base from another phase may have been left behind there.
+        let (base, offset) = Some(addresses.split(pointer))
+            .filter(|&(base, _)| {
+                self.values.0.contains_key(&base) && self.shape(base) == self.shape(pointer)
+            })
+            .unwrap_or((pointer, 0));
+        Place {
+            pattern,
+            pointer: self.get(base),
+            offset,
+            in_record: addresses.is_in_record(pointer),
+        }
+    }
+
+    fn store(&mut self, access: Access, pointer: Value, value: &Lanes) {
+        let place = &self.place(pointer, access.ty.size());
+        self.simd.store(
+            Store { ty: access.ty, sharing: access.space.into(), place, value },
+            &self.active,
+        );
+    }
+
+    /// Stores to the adjacent fields of a record.
+    fn store_together(&mut self, stores: &[&Inst]) {
+        let Op::Store(access) = stores[0].op else { unreachable!("they are stores") };
+        let (pointer, size) = (stores[0].args[0], access.ty.size());
+        let lanes: Vec<Lanes> = stores.iter().map(|store| self.get(store.args[1])).collect();
+        let fields: Vec<Typed> =
+            lanes.iter().zip(stores).map(|(l, store)| (l, self.ty(store.args[1]))).collect();
+        self.simd.code.span = stores[0].span;
+        if size < 4 {
+            let word = self.simd.pack(&fields, size);
+            self.store(Access { ty: MemType::I32, ..access }, pointer, &word);
+        } else {
+            self.simd.store_record(&self.place(pointer, size), &fields, &self.active);
         }
     }
 
@@ -180,8 +227,8 @@ impl Step<'_> {
         (element(self.simd.code, start, self.at.rank, ty), ty)
     }
 
-    fn read_cell(&mut self, value: Value, unread: &mut FxHashMap<Value, Cell>) {
-        if let Some(cell) = unread.remove(&value) {
+    fn read_cell(&mut self, value: Value) {
+        if let Some(cell) = self.unread.remove(&value) {
             let (at, ty) = self.cell(cell);
             let lanes = self.simd.reload(at, ty);
             self.values.set(value, lanes);

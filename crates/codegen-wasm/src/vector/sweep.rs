@@ -226,7 +226,17 @@ impl Sweep<'_> {
             (self.launch.frame.at(FrameLayout::OWN), at.index.is_none() && width > 4);
         let simd = Simd { code: self.code, launch: self.launch, width, last, compact, scratch };
         let (source, uniforms, values) = (self.source, self.uniforms, Values::default());
-        Step { simd, source, version, uniforms, at, values, active: Active::All, rare: compact }
+        Step {
+            simd,
+            source,
+            version,
+            uniforms,
+            at,
+            values,
+            active: Active::All,
+            unread: Default::default(),
+            rare: compact,
+        }
     }
 
     /// The values whose shapes are assumed, taken from the start of the run.

@@ -154,7 +154,7 @@ impl<'a, 's> Facts<'a, 's> {
             Op::Special(Special::ThreadIdx(Axis::X) | Special::ThreadRank) => {
                 Some(Shape::Affine(Some(1)))
             }
-            Op::SlotAddr(_) => Some(Shape::Affine(Some(self.source.storage.slot_stride()))),
+            Op::SlotAddr(slot) => Some(Shape::Affine(Some(self.source.storage.slot_stride(slot)))),
             Op::ActiveMask | Op::Clock => Some(Shape::Uniform),
             Op::Load(_) | Op::Ballot => uniform_if(shapes.is_uniform(inst.args[0])),
             Op::Shuffle(ShuffleMode::Index) => uniform_if(

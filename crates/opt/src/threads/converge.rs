@@ -196,7 +196,7 @@ fn both(b: &mut Builder, active: Option<Value>, condition: Value) -> Value {
 }
 
 /// Compares with zero the number of threads for which `predicate` holds.
-fn count_is(b: &mut Builder, op: CompareOp, predicate: Value) -> Value {
+pub(super) fn count_is(b: &mut Builder, op: CompareOp, predicate: Value) -> Value {
     let count = b.value(Op::Barrier(BarrierKind::Count), &[predicate], cuda2wasm_ir::Type::I32);
     let zero = b.constant(0);
     b.compare(op, count, zero)

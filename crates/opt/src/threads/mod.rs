@@ -3,6 +3,7 @@
 
 mod converge;
 mod induction;
+mod interchange;
 mod obstacle;
 mod phases;
 mod resolve;
@@ -11,16 +12,17 @@ mod shape;
 use cuda2wasm_ir::{Function, Inst, Op};
 
 pub use obstacle::{Obstacle, Reason};
-pub use phases::{Cell, Phase, PhaseId, Plan, Region, Stage};
+pub use phases::{Cell, Phase, PhaseId, Plan, Region, Stage, split};
 pub use shape::{Constants, Shape, Shapes};
 
-/// Splits a kernel into phases, in each of which threads may run in lockstep and warps in any
-/// order. It rewrites `kernel`, whose values the plan refers to.
-pub fn plan(kernel: &mut Function) -> Result<Plan, Obstacle> {
+/// Rewrites a kernel so that all of a block's threads reach each barrier together, as [`split`]
+/// needs. Between barriers, threads may then run in lockstep and warps in any order.
+pub fn prepare(kernel: &mut Function) -> Result<(), Obstacle> {
     obstacle::find(kernel)?;
     converge::converge_barriers(kernel)?;
+    interchange::interchange_loops(kernel);
     induction::split_inductions(kernel);
-    Ok(phases::split(kernel))
+    Ok(())
 }
 
 fn has_barrier(inst: &Inst) -> bool {

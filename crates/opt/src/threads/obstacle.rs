@@ -1,9 +1,10 @@
 //! What threads in lockstep cannot do.
 
 use cuda2wasm_ir::{AtomicOp, Block, Function, Inst, Op, Space, Span, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Constants, Shapes};
+use crate::analysis::{Graph, breaks, for_each_merge};
 
 /// Why a kernel's threads must be scheduled one by one, and where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,11 +77,13 @@ fn waits(body: &Block, constants: &Constants) -> bool {
     if !body.contains(&watches) || body.insts.iter().any(super::is_barrier) {
         return false;
     }
-    let sources = Sources::of(body);
-    let exits = body.insts.iter().filter(|inst| inst.op == Op::BreakIf).map(|exit| exit.args[0]);
-    let deciding = sources.behind(exits);
-    let changes = |value: Value| sources.behind([value]).iter().any(|v| body.params.contains(v));
-    let decides = |inst: &Inst| inst.results.iter().any(|result| deciding.contains(result));
+    let sources = sources(body);
+    let deciding = sources.reach(breaks(body).map(|exit| exit.args[0]).collect());
+    let changes = |value: Value| {
+        let behind = sources.reach(vec![value]);
+        body.params.iter().any(|&param| behind.contains(param))
+    };
+    let decides = |inst: &Inst| inst.results.iter().any(|&result| deciding.contains(result));
     // Through memory that the loop writes, anything that it read may decide.
     let through_memory = body
         .contains(&|inst| matches!(inst.op, Op::Store(a) if a.space == Space::Local))
@@ -101,47 +104,16 @@ fn waits(body: &Block, constants: &Constants) -> bool {
     })
 }
 
-/// For each value of a loop, the values that it is computed from or chosen by.
-struct Sources(FxHashMap<Value, Vec<Value>>);
-
-impl Sources {
-    fn of(body: &Block) -> Self {
-        let mut sources = Self(FxHashMap::default());
-        sources.add_each(&body.params, &body.yields);
-        body.walk(&mut |inst| match inst.op {
-            Op::Loop => {
-                let inner = &inst.blocks[0];
-                sources.add_each(&inner.params, &inst.args);
-                sources.add_each(&inner.params, &inner.yields);
-                for exit in inner.insts.iter().filter(|inst| inst.op == Op::BreakIf) {
-                    sources.add_all(&inst.results, &exit.args[..1]);
-                    sources.add_each(&inst.results, &exit.args[1..]);
-                }
-            }
-            _ => {
-                sources.add_all(&inst.results, &inst.args);
-                inst.blocks.iter().for_each(|arm| sources.add_each(&inst.results, &arm.yields));
-            }
-        });
-        sources
-    }
-
-    fn add_each(&mut self, values: &[Value], sources: &[Value]) {
-        values.iter().zip(sources).for_each(|(&value, &source)| self.add_all(&[value], &[source]));
-    }
-
-    fn add_all(&mut self, values: &[Value], sources: &[Value]) {
-        values.iter().for_each(|&value| self.0.entry(value).or_default().extend(sources));
-    }
-
-    /// `roots`, and everything that they depend on.
-    fn behind(&self, roots: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
-        let (mut seen, mut pending) = (FxHashSet::default(), Vec::from_iter(roots));
-        while let Some(value) = pending.pop() {
-            if seen.insert(value) {
-                pending.extend(self.0.get(&value).into_iter().flatten());
-            }
+/// Edges from each value of a loop to those that it is computed from or chosen by.
+fn sources(body: &Block) -> Graph {
+    let mut sources = Graph::default();
+    body.params.iter().zip(&body.yields).for_each(|(&param, &next)| sources.add(param, next));
+    body.walk(&mut |inst| {
+        for_each_merge(inst, &mut |from, to| sources.add(to, from));
+        let exits = inst.blocks.iter().flat_map(breaks).map(|exit| &exit.args[0]);
+        for &deciding in inst.args.iter().chain(exits) {
+            inst.results.iter().for_each(|&result| sources.add(result, deciding));
         }
-        seen
-    }
+    });
+    sources
 }

@@ -69,7 +69,8 @@ pub struct Plan {
     pub cells: PrimaryMap<Cell, Type>,
 }
 
-pub(super) fn split(kernel: &Function) -> Plan {
+/// Plans a kernel that [`prepare`](super::prepare) has rewritten.
+pub fn split(kernel: &Function) -> Plan {
     let mut splitter = Splitter {
         kernel,
         shapes: Shapes::across_block(kernel, |_| false),

@@ -6,6 +6,7 @@ mod divide;
 mod lane_loop;
 mod load;
 mod mask;
+mod place;
 mod store;
 mod warp;
 
@@ -15,8 +16,8 @@ use smallvec::SmallVec;
 
 pub use arithmetic::Typed;
 pub use lane_loop::element;
-pub use load::Pattern;
 pub use mask::{Active, Mask, Room};
+pub use place::{Pattern, Place};
 pub use store::Store;
 
 use crate::code::{Address, Code, Node, Pure, Ty};

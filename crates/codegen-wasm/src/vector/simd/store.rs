@@ -3,7 +3,7 @@
 use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, MemType, Op, Type, UnaryOp};
 use cuda2wasm_opt::threads::Shape;
 
-use super::{Active, Lanes, Pattern, Simd};
+use super::{Active, Lanes, Pattern, Place, Simd, Typed, Vectors};
 use crate::code::{Address, Memory, Node, Pure};
 use crate::scalar::Sharing;
 
@@ -12,32 +12,30 @@ use crate::scalar::Sharing;
 pub struct Store<'a> {
     pub ty: MemType,
     pub sharing: Sharing,
-    pub pointer: &'a Lanes,
+    pub place: &'a Place,
     pub value: &'a Lanes,
 }
 
 impl Simd<'_> {
-    pub fn store(&mut self, pattern: Pattern, store: Store, active: &Active) {
-        match pattern {
+    pub fn store(&mut self, store: Store, active: &Active) {
+        match store.place.pattern {
             Pattern::Single => {
                 let (bits, top) = (self.active_bits(active), self.code.word(31));
                 let above = self.code.unary(UnaryOp::Clz, bits);
                 let last = self.code.sub(top, above);
                 let value = self.pick((store.value, store.ty.value_type()), last);
-                let at = self.code.address(store.pointer.base());
+                let at = self.first_address(store.place, 0);
                 self.code.store_scalar(self.launch, store.ty, at, value);
             }
             _ if store.ty == MemType::Ptr => {
                 let convert = Op::Convert(Conversion::PtrToInt);
                 let value =
                     &self.apply(convert, &[(store.value, Type::Ptr)], Type::I64, Shape::Varying);
-                self.store(pattern, Store { ty: MemType::I64, value, ..store }, active);
+                self.store(Store { ty: MemType::I64, value, ..store }, active);
             }
             Pattern::Contiguous => self.store_contiguous(store, active),
-            Pattern::Spaced => {
-                let stride = self.stride(store.pointer);
-                let adjacent =
-                    self.code.compare_with(CompareOp::Eq, stride, store.ty.size().into());
+            Pattern::Spaced | Pattern::Irregular => {
+                let adjacent = self.has_stride(store.place, store.ty.size());
                 self.code.open_if(adjacent);
                 self.store_contiguous(store, active);
                 self.code.open_else();
@@ -48,15 +46,60 @@ impl Simd<'_> {
         }
     }
 
+    /// Narrow fields of `size` bytes as the 32-bit word that they fill.
+    pub fn pack(&mut self, fields: &[Typed], size: u32) -> Lanes {
+        let low = Lanes::Uniform(self.code.word(u32::MAX >> (32 - 8 * size)));
+        let zeros = self.zeros(Type::I32);
+        (0..).zip(fields).fold(zeros, |word, (index, (field, _))| {
+            let shift = Lanes::Uniform(self.code.word(8 * size * index));
+            let field = self.integer(BinaryOp::And, field, &low);
+            let field = self.integer(BinaryOp::Shl, &field, &shift);
+            self.integer(BinaryOp::Or, &word, &field)
+        })
+    }
+
+    /// Two or four 32-bit fields, or two 64-bit ones, with one store for each lane.
+    pub fn store_record(&mut self, place: &Place, fields: &[Typed], active: &Active) {
+        let fields: Vec<Vectors> =
+            fields.iter().map(|&(field, ty)| self.vectors(field, ty)).collect();
+        let lanes = self.lane_addresses(place, active, Some(self.scratch));
+        let per_vector = lanes.len() / fields[0].len();
+        let packed = matches!((active, place.pattern), (Active::All, Pattern::Strided(8)));
+        for (lane, at) in lanes.into_iter().enumerate() {
+            let (index, within) = (lane / per_vector, (lane % per_vector) as u8);
+            let (op, record) = match &fields[..] {
+                [a, b, c, d] => {
+                    (Memory::V128Store, self.column([a, b, c, d].map(|v| v[index]), within))
+                }
+                [a, b] if per_vector == 2 => {
+                    let order = [0, 1, 4, 5].map(|word| word + 2 * within);
+                    (Memory::V128Store, self.shuffle(a[index], b[index], order))
+                }
+                _ if packed && within % 2 == 1 => continue,
+                _ => {
+                    let order = [0, 4, 1, 5].map(|word| word + within / 2 * 2);
+                    let op = if packed {
+                        Memory::V128Store
+                    } else {
+                        Memory::V128Store64Lane(within % 2)
+                    };
+                    (op, self.shuffle(fields[0][index], fields[1][index], order))
+                }
+            };
+            self.code.store(op, at, record);
+        }
+    }
+
     fn store_contiguous(&mut self, store: Store, active: &Active) {
-        let Store { ty, pointer, .. } = store;
+        let Store { ty, place, .. } = store;
         let mut vectors = self.vectors(store.value, ty.value_type());
-        let at = self.code.address(pointer.base());
+        let at = self.first_address(place, 0);
         let &Active::Some { vectors: ref mask, bits } = active else {
             return self.store_vectors(ty, at, &vectors);
         };
         if store.sharing == Sharing::Owned {
-            let old = self.load(Pattern::Contiguous, ty, pointer, active);
+            let old =
+                self.load(ty, &Place { pattern: Pattern::Contiguous, ..place.clone() }, active);
             let old = self.vectors(&old, ty.value_type());
             vectors = self.blend(mask, &vectors, &old);
             return self.store_vectors(ty, at, &vectors);
@@ -113,11 +156,10 @@ impl Simd<'_> {
             let bits = self.active_bits(active);
             return self.store_each(store, bits);
         }
-        let sink = self.code.with(BinaryOp::Add, self.scratch.base, self.scratch.offset.into());
-        let pointers = self.safe_pointers(store.pointer, active, Some(sink));
+        let lanes = self.lane_addresses(store.place, active, Some(self.scratch));
         let vectors = self.vectors(store.value, store.ty.value_type());
-        let per_vector = pointers.len() / vectors.len();
-        for (lane, pointer) in pointers.into_iter().enumerate() {
+        let per_vector = lanes.len() / vectors.len();
+        for (lane, at) in lanes.into_iter().enumerate() {
             let within = (lane % per_vector) as u8;
             let op = match store.ty.size() {
                 1 => Memory::V128Store8Lane(4 * within),
@@ -125,14 +167,15 @@ impl Simd<'_> {
                 4 => Memory::V128Store32Lane(within),
                 _ => Memory::V128Store64Lane(within),
             };
-            self.code.store(op, self.code.address(pointer), vectors[lane / per_vector]);
+            self.code.store(op, at, vectors[lane / per_vector]);
         }
     }
 
     fn store_each(&mut self, store: Store, bits: Node) {
-        let args = [(store.pointer, Type::Ptr), (store.value, store.ty.value_type())];
+        let args = [(&store.place.pointer, Type::Ptr), (store.value, store.ty.value_type())];
         self.for_each_lane(bits, &args, |code, launch, _, args| {
-            code.store_scalar(launch, store.ty, code.address(args[0]), args[1]);
+            let pointer = code.with(BinaryOp::Add, args[0], store.place.offset.into());
+            code.store_scalar(launch, store.ty, code.address(pointer), args[1]);
         });
     }
 }

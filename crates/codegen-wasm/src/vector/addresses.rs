@@ -1,0 +1,73 @@
+//! What the way a pointer is computed says about the accesses through it.
+
+use cuda2wasm_ir::{Function, Inst, Op, Value};
+use cuda2wasm_opt::threads::Constants;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::scalar::SMALL_OFFSET;
+
+#[derive(Default)]
+pub struct Addresses {
+    /// Pointers that are another plus a small constant.
+    fields: FxHashMap<Value, (Value, u32)>,
+    /// Pointers with a neighbour less than a vector away.
+    records: FxHashSet<Value>,
+    /// Values that depend on what was read from memory.
+    data: FxHashSet<Value>,
+}
+
+impl Addresses {
+    pub fn of(function: &Function, constants: &Constants) -> Self {
+        let mut addresses = Self::default();
+        function.body.walk(&mut |inst| {
+            if let (Op::PtrAdd, &[base, bytes]) = (inst.op, &inst.args[..])
+                && let Some(offset @ 0..SMALL_OFFSET) = constants.get(bytes)
+            {
+                addresses.fields.insert(inst.result(), (base, offset as u32));
+                addresses.records.extend((offset % 16 != 0).then_some(base));
+            }
+            let reads = !inst.op.is_pure() && inst.op != Op::If;
+            if reads || inst.args.iter().any(|arg| addresses.data.contains(arg)) {
+                addresses.data.extend(&inst.results);
+            }
+        });
+        addresses
+    }
+
+    /// A pointer as another plus a small constant.
+    pub fn split(&self, pointer: Value) -> (Value, u32) {
+        self.fields.get(&pointer).copied().unwrap_or((pointer, 0))
+    }
+
+    /// Whether the bytes next to those at `pointer` are used too, as a struct's fields are.
+    pub fn is_in_record(&self, pointer: Value) -> bool {
+        self.records.contains(&self.split(pointer).0)
+    }
+
+    pub fn depends_on_data(&self, pointer: Value) -> bool {
+        self.data.contains(&pointer)
+    }
+
+    /// The stores at the start of `insts` that fill 4, 8 or 16 bytes side by side, with only pure
+    /// instructions between them, and how many instructions that covers.
+    pub fn adjacent_stores<'a>(&self, insts: &'a [Inst]) -> Option<(Vec<&'a Inst>, usize)> {
+        let Op::Store(access) = insts[0].op else { return None };
+        let ((base, start), size) = (self.split(insts[0].args[0]), access.ty.size());
+        let effects = insts.iter().enumerate().filter(|(_, inst)| !inst.op.is_pure());
+        let continues = |&(index, (_, inst)): &(u32, (usize, &Inst))| {
+            matches!(inst.op, Op::Store(next) if next.ty.size() == size && !next.volatile
+                && next.ty != cuda2wasm_ir::MemType::Ptr)
+                && self.split(inst.args[0]) == (base, start + index * size)
+        };
+        let most = if size < 4 { 4 / size } else { 16 / size };
+        let mut stores: Vec<_> =
+            (0..most).zip(effects).take_while(continues).map(|(_, store)| store).collect();
+        stores.truncate(if size < 4 && stores.len() < most as usize {
+            0
+        } else {
+            stores.len() / 2 * 2
+        });
+        let end = stores.last()?.0 + 1;
+        Some((stores.into_iter().map(|(_, inst)| inst).collect(), end))
+    }
+}

@@ -1,0 +1,124 @@
+//! Where the lanes of an access lie in memory.
+
+use cuda2wasm_ir::{BinaryOp, CompareOp, Type, UnaryOp};
+use cuda2wasm_opt::threads::Shape;
+
+use super::{Active, Lanes, Simd};
+use crate::code::{Address, Node};
+
+/// How the lanes of an access lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    /// All in one place.
+    Single,
+    /// Side by side.
+    Contiguous,
+    /// This many bytes apart.
+    Strided(i64),
+    /// Evenly spaced, by a stride that is tested when the kernel runs.
+    Spaced,
+    /// By an index that is clamped, wrapped or the like, and so is often contiguous after all.
+    Irregular,
+    /// Wherever the data says.
+    Scattered,
+}
+
+impl Pattern {
+    pub fn of(address: Shape, size: u32, depends_on_data: bool) -> Self {
+        match address {
+            Shape::Uniform => Self::Single,
+            Shape::Affine(Some(stride)) if stride == i64::from(size) => Self::Contiguous,
+            Shape::Affine(Some(stride)) => Self::Strided(stride),
+            Shape::Affine(None) => Self::Spaced,
+            Shape::Varying if depends_on_data => Self::Scattered,
+            Shape::Varying => Self::Irregular,
+        }
+    }
+}
+
+/// Each lane's pointer, plus one small offset.
+#[derive(Clone)]
+pub struct Place {
+    pub pattern: Pattern,
+    pub pointer: Lanes,
+    pub offset: u32,
+    /// Whether the neighbouring bytes are used too.
+    pub in_record: bool,
+}
+
+impl Simd<'_> {
+    /// The place of the first lane, moved by `bytes`.
+    pub(super) fn first_address(&mut self, place: &Place, bytes: i64) -> Address {
+        let first = self.lane(&place.pointer, Type::Ptr, 0);
+        let moved = self.code.with(BinaryOp::Add, first, bytes + i64::from(place.offset));
+        self.code.address(moved)
+    }
+
+    /// Whether, as the kernel runs, the lanes turn out to lie `stride` bytes apart.
+    pub(super) fn has_stride(&mut self, place: &Place, stride: u32) -> Node {
+        if let Lanes::Affine { stride: actual, .. } = place.pointer {
+            return self.code.compare_with(CompareOp::Eq, actual, stride.into());
+        }
+        let base = self.lane(&place.pointer, Type::Ptr, 0);
+        let regular = Lanes::Affine { base, stride: self.code.word(stride) };
+        let differs = self.compare(CompareOp::Ne, [&place.pointer, &regular], Type::Ptr);
+        let any_differs = self.any(&differs.vectors);
+        self.code.not(any_differs)
+    }
+
+    /// Each lane's address. An inactive lane gets `sink`, or else any place that can be read.
+    pub(super) fn lane_addresses(
+        &mut self,
+        place: &Place,
+        active: &Active,
+        sink: Option<Address>,
+    ) -> Vec<Address> {
+        let sink = sink.map(|sink| {
+            self.code.with(
+                BinaryOp::Add,
+                sink.base,
+                i64::from(sink.offset) - i64::from(place.offset),
+            )
+        });
+        let lanes = 0..self.width;
+        let pointers: Vec<Node> = match (active, &place.pointer) {
+            (Active::All, pointer) => {
+                lanes.map(|lane| self.lane(pointer, Type::Ptr, lane)).collect()
+            }
+            (&Active::Some { bits, .. }, &Lanes::Affine { base, stride }) => {
+                lanes.map(|lane| self.spaced_pointer([base, stride], lane, bits, sink)).collect()
+            }
+            (Active::Some { vectors, .. }, pointer) => {
+                let sink = Lanes::Uniform(sink.unwrap_or(self.launch.record));
+                let [pointers, sinks] =
+                    [pointer, &sink].map(|lanes| self.vectors(lanes, Type::Ptr));
+                let safe = Lanes::Vector(self.blend(vectors, &pointers, &sinks));
+                lanes.map(|lane| self.lane(&safe, Type::Ptr, lane)).collect()
+            }
+        };
+        let address = |pointer| {
+            let moved = self.code.with(BinaryOp::Add, pointer, place.offset.into());
+            self.code.address(moved)
+        };
+        pointers.into_iter().map(address).collect()
+    }
+
+    fn spaced_pointer(
+        &mut self,
+        [base, stride]: [Node; 2],
+        lane: u32,
+        active: Node,
+        sink: Option<Node>,
+    ) -> Node {
+        let code = &mut *self.code;
+        let (is_active, mut lane) = (code.with(BinaryOp::And, active, 1 << lane), code.word(lane));
+        if sink.is_none() {
+            // Choosing a lane rather than a pointer lets the choice move out of a loop.
+            let first_active = code.unary(UnaryOp::Ctz, active);
+            lane = code.select(is_active, lane, first_active);
+        }
+        let offset = code.mul(lane, stride);
+        let own = code.add(base, offset);
+        sink.map_or(own, |sink| code.select(is_active, own, sink))
+    }
+}
