@@ -43,7 +43,9 @@ const REFINE: &[Step] = &[
     Step::Repeat(&[
         pass!(hoist_invariants),
         TIDY,
+        pass!(merge_arms),
         pass!(forward_loads),
+        pass!(drop_dead_stores),
         pass!(cache_in_loops),
         pass!(promote_slots),
     ]),

@@ -45,3 +45,8 @@ pub fn access_size(op: Op) -> Option<u32> {
 pub fn is_volatile(op: Op) -> bool {
     matches!(op, Op::Load(access) | Op::Store(access) if access.volatile)
 }
+
+/// Whether it is pure, or a load that is not volatile.
+pub fn only_reads(op: Op) -> bool {
+    op.is_pure() || matches!(op, Op::Load(access) if !access.volatile)
+}

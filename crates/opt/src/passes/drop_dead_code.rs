@@ -5,7 +5,7 @@ use cranelift_entity::{EntityRef, EntitySet};
 use cuda2wasm_ir::{BinaryOp, Block, CompareOp, Function, Inst, Op, Value};
 
 use super::Context;
-use crate::analysis::{Expr, Exprs, Graph, breaks, for_each_merge, is_volatile};
+use crate::analysis::{Expr, Exprs, Graph, breaks, for_each_merge, only_reads};
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let first_construct = function.types.len();
@@ -23,8 +23,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
 }
 
 fn has_effect(op: Op) -> bool {
-    let only_gives_a_value = op.is_pure() || matches!(op, Op::Load(_) | Op::ActiveMask);
-    !only_gives_a_value || is_volatile(op)
+    !only_reads(op) && op != Op::ActiveMask
 }
 
 /// What each value needs. An `If` or `Loop` is a node too, numbered in order after the values.

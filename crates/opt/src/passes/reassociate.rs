@@ -1,4 +1,4 @@
-//! Reorders integer sums so that the parts which change least often are added first, and can leave
+//! Reorders integer sums and conditions so that the parts which change least often are joined first, and can leave
 //! the loop. An address's constant part goes last, so that neighbouring accesses share the rest.
 
 use cranelift_entity::SecondaryMap;
@@ -21,18 +21,19 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         for index in 0..addresses(&inst).len() {
             inst.args[index] = splitter.address(builder, inst.args[index]);
         }
-        if inst.op == Op::Binary(BinaryOp::Add) {
+        if let Op::Binary(op @ (BinaryOp::Add | BinaryOp::And | BinaryOp::Or)) = inst.op {
             // `(fixed + changing) + late` becomes `(fixed + late) + changing`.
             let by_depth = |a: Value, b: Value| {
                 if splitter.depths[a] <= splitter.depths[b] { (a, b) } else { (b, a) }
             };
             let (late, inner) = by_depth(inst.args[0], inst.args[1]);
-            if let Expr::Binary(BinaryOp::Add, a, b) = splitter.exprs[inner]
+            if let Expr::Binary(inner_op, a, b) = splitter.exprs[inner]
+                && inner_op == op
                 && let (fixed, changing) = by_depth(a, b)
                 && uses[inner] == 1
                 && splitter.depths[fixed].max(splitter.depths[late]) < splitter.depths[changing]
             {
-                inst.args = smallvec![builder.binary(BinaryOp::Add, fixed, late), changing];
+                inst.args = smallvec![builder.binary(op, fixed, late), changing];
             }
         }
         builder.insts.push(inst);

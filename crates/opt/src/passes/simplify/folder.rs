@@ -130,14 +130,28 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The constant that a value is assumed to be here, or else the value.
+    fn holds(&self, condition: Value) -> Option<bool> {
+        let opposite = || self.find(logic::opposite(self.exprs[condition])?);
+        self.assumed(condition).or_else(|| Some(!self.assumed(opposite()?)?))
+    }
+
+    /// What a value comes to, given the conditions that are settled here.
     pub fn known(&mut self, value: Value) -> Value {
-        if self.types[value] != Type::Bool {
-            return value;
+        match self.exprs[value] {
+            Expr::Select(condition, a, b) if let Some(holds) = self.holds(condition) => {
+                if holds {
+                    a
+                } else {
+                    b
+                }
+            }
+            _ if self.types[value] == Type::Bool
+                && let Some(holds) = self.holds(value) =>
+            {
+                self.constant(holds)
+            }
+            _ => value,
         }
-        let opposite = || self.find(logic::opposite(self.exprs[value])?);
-        let assumed = self.assumed(value).or_else(|| Some(!self.assumed(opposite()?)?));
-        assumed.map_or(value, |holds| self.constant(holds))
     }
 
     /// A value in scope that is computed in just this way.
