@@ -31,7 +31,7 @@ pub struct Context {
 }
 
 impl Context {
-    #[inline]
+    #[inline(always)]
     fn is_macro(&self, name: Symbol) -> bool {
         self.macros.get(name).is_some_and(|found| found.library || !self.in_library)
     }
@@ -122,7 +122,7 @@ impl<I: Input> Expander<I> {
     }
 
     /// The next token that is not a macro.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, context: &mut Context) -> Result<Lexeme> {
         let mut spaced = false;
         loop {
@@ -141,9 +141,10 @@ impl<I: Input> Expander<I> {
     }
 
     /// The next token, even if it is a macro.
-    #[inline]
+    #[inline(always)]
     pub fn next_unexpanded(&mut self, context: &mut Context) -> Result<Lexeme> {
-        if let Some(token) = self.lookahead.take() {
+        if let Some(token) = self.lookahead {
+            self.lookahead = None;
             return Ok(token);
         }
         let mut token = loop {

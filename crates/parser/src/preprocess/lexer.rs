@@ -1,4 +1,7 @@
 //! Splits text into preprocessing tokens.
+//!
+//! The path of an ordinary token, from here to the output, is always inlined: handing it back
+//! through memory at each layer would cost more than finding it.
 
 use std::sync::{Arc, LazyLock};
 
@@ -76,7 +79,7 @@ impl Lexer {
     }
 
     /// The next token, and whether it is the first of its line.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, symbols: &mut Symbols) -> Result<(Lexeme, bool)> {
         self.skip_blanks()?;
         let start = self.position;
@@ -110,7 +113,7 @@ impl Lexer {
         Ok(self.position == self.text.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_blanks(&mut self) -> Result<()> {
         loop {
             let at = self.position;
@@ -131,7 +134,7 @@ impl Lexer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, start: usize, end: usize) -> Span {
         let mut passed = self.splices.partition_point(|&(at, _)| at <= start);
         let offset = |position: usize, passed: usize| {
@@ -164,7 +167,7 @@ enum Class {
 }
 
 impl Class {
-    #[inline]
+    #[inline(always)]
     fn kind(self, spelling: &str, symbols: &mut Symbols) -> TokenKind {
         let with_text = match self {
             Self::Punct(punct) => return punct.into(),
@@ -180,7 +183,7 @@ impl Class {
 }
 
 /// The class and length of the token with which `text` starts.
-#[inline]
+#[inline(always)]
 fn scan(text: &[u8]) -> (Class, usize) {
     match *text {
         [] => (Class::End, 0),
@@ -202,7 +205,7 @@ fn scan(text: &[u8]) -> (Class, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn in_word(byte: u8) -> bool {
     static TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([true; 256], 0u8);
@@ -253,7 +256,7 @@ fn raw_string(text: &[u8], prefix: usize) -> (Class, usize) {
     end.map_or((Class::OpenRawString, prefix + 1), |end| (Class::RawString, end))
 }
 
-#[inline]
+#[inline(always)]
 fn punctuator(text: &[u8]) -> (Class, usize) {
     /// For each first byte, the punctuators that start with it, longest first.
     static BY_FIRST_BYTE: LazyLock<[Vec<(&str, Punct)>; 128]> = LazyLock::new(|| {

@@ -115,6 +115,7 @@ impl Driver<'_> {
         options: &Options,
         snippets: &[String],
     ) -> Result<()> {
+        const TYPICAL_TOKENS: usize = 1 << 16;
         const COMMAND_LINE: &str = "<command line>";
         Builtin::install(&mut self.context);
         let (headers, map) = (&mut self.expander.input.headers, &mut self.context.sources);
@@ -127,7 +128,7 @@ impl Driver<'_> {
         let snippets: Vec<_> =
             snippets.iter().map(|text| headers.add(COMMAND_LINE, text, false, map)).collect();
 
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity(TYPICAL_TOKENS);
         for file in preamble {
             self.read(file, &mut tokens)?;
             tokens.pop();

@@ -62,7 +62,7 @@ pub struct Reader<'a> {
 }
 
 impl Input for Reader<'_> {
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, context: &mut Context) -> Result<Lexeme> {
         loop {
             let file = self.file();
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         self.open.push(OpenFile { id, library, lexer, untouched: true, conditionals: Vec::new() });
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&mut self) -> &mut OpenFile {
         self.open.last_mut().expect("the outermost file stays open")
     }

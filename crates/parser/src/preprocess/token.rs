@@ -130,6 +130,8 @@ macro_rules! spelled {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs)]
+        // As wide as a `Symbol`, so that a `TokenKind` travels in two registers.
+        #[repr(u32)]
         pub enum $name { $($variant,)* }
 
         impl $name {
