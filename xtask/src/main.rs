@@ -20,6 +20,13 @@ enum Task {
     },
     /// Check formatting, lints, types and documentation
     Lint,
+    /// Compare every way of running on random kernels
+    #[command(disable_help_flag = true)]
+    Fuzz {
+        /// Such as `--count N` and `--seed S`; `--help` lists them
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -29,5 +36,8 @@ fn main() -> Result<()> {
             run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
         }
         Task::Lint => lint::lint(),
+        Task::Fuzz { args } => {
+            run(cargo().args(["run", "--release", "--package", "cuda2wasm-fuzz", "--"]).args(args))
+        }
     }
 }

@@ -1,0 +1,145 @@
+//! Runs one kernel in every way, and compares each with the reference.
+
+use anyhow::Result;
+use cuda2wasm_compiler::{Options, Source, compile};
+use cuda2wasm_format::Path;
+use cuda2wasm_runtime::{Backend, Device};
+
+use crate::case::{Contents, Printed};
+use crate::device::Bench;
+use crate::host;
+
+/// A way to run a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Way {
+    /// The interpreter on unoptimised IR.
+    Reference,
+    /// The interpreter on optimised IR.
+    Optimized,
+    /// WebAssembly at width one.
+    Scalar,
+    /// WebAssembly at vector width, with plain SIMD.
+    Baseline,
+    /// The same with relaxed SIMD, where the machine has it.
+    Vector,
+    /// The host's C++ compiler.
+    Host,
+}
+
+/// How a way went wrong.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub way: Way,
+    /// Whether it ran to its end with other values, and did not stop with an error.
+    pub differs: bool,
+    pub message: String,
+}
+
+impl Failure {
+    fn stopped(way: Way, error: anyhow::Error) -> Self {
+        Self { way, differs: false, message: format!("{error:#}") }
+    }
+
+    /// Whether both may have one cause: errors must start with the same words.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let words = |failure: &Self| -> String {
+            let first_line = failure.message.chars().take_while(|&c| c != '\n');
+            first_line.filter(char::is_ascii_alphabetic).take(40).collect()
+        };
+        (self.way, self.differs) == (other.way, other.differs)
+            && (self.differs || words(self) == words(other))
+    }
+}
+
+/// Compares what `way` `found` with what the reference did.
+pub fn compare(
+    case: &Printed,
+    way: Way,
+    expected: &[Contents],
+    found: &[Contents],
+) -> Result<(), Failure> {
+    match expected.iter().zip(found).find_map(|(expected, found)| case.difference(expected, found))
+    {
+        Some(message) => Err(Failure { way, differs: true, message }),
+        None => Ok(()),
+    }
+}
+
+/// One device for each way.
+pub struct Checker {
+    reference: Bench,
+    optimized: Bench,
+    plain: Bench,
+    relaxed: Bench,
+}
+
+impl Checker {
+    pub fn new() -> Result<Self> {
+        let interpreter = || Device::builder().backend(Backend::Reference);
+        Ok(Self {
+            reference: Bench::new(interpreter())?,
+            optimized: Bench::new(interpreter().optimize_reference(true))?,
+            plain: Bench::new(Device::builder().threads(1).relaxed_simd(false))?,
+            relaxed: Bench::new(Device::builder().threads(2))?,
+        })
+    }
+
+    /// What each launch leaves in the buffers.
+    pub fn run(&mut self, case: &Printed, way: Way) -> Result<Vec<Contents>, Failure> {
+        let bench = match way {
+            Way::Reference => &mut self.reference,
+            Way::Optimized => &mut self.optimized,
+            Way::Scalar | Way::Baseline => &mut self.plain,
+            Way::Vector => &mut self.relaxed,
+            Way::Host => {
+                let ran = host::run(std::slice::from_ref(case));
+                return ran
+                    .map(|results| results.concat())
+                    .map_err(|error| Failure::stopped(way, error));
+            }
+        };
+        let module = bench.device.compile_with(source(case), &options(way));
+        let ran = module.map_err(Into::into).and_then(|module| bench.run(&module, case));
+        ran.map_err(|error| Failure::stopped(way, error))
+    }
+
+    /// Checks one way, given what the reference did.
+    pub fn check(
+        &mut self,
+        case: &Printed,
+        way: Way,
+        expected: &[Contents],
+    ) -> Result<(), Failure> {
+        compare(case, way, expected, &self.run(case, way)?)
+    }
+
+    /// Checks every way on a device, and tells which path the kernel took at vector width.
+    pub fn check_devices(
+        &mut self,
+        case: &Printed,
+        expected: &[Contents],
+    ) -> Result<Path, Failure> {
+        self.check(case, Way::Optimized, expected)?;
+        self.check(case, Way::Scalar, expected)?;
+        let compiled = compile(source(case), &options(Way::Baseline))
+            .map_err(|error| Failure::stopped(Way::Baseline, error.into()))?;
+        let forms = 1 + usize::from(!compiled.manifest.patches.relaxed_simd.is_empty());
+        let mut benches = [(Way::Baseline, &mut self.plain), (Way::Vector, &mut self.relaxed)];
+        // With nothing to patch the two forms are one, which runs on the device with two workers.
+        for (way, bench) in &mut benches[2 - forms..] {
+            let module = bench.device.load(&compiled.wasm);
+            let ran = module.map_err(Into::into).and_then(|module| bench.run(&module, case));
+            compare(case, *way, expected, &ran.map_err(|error| Failure::stopped(*way, error))?)?;
+        }
+        Ok(compiled.manifest.kernels[0].path)
+    }
+}
+
+fn source<'a>(case: &'a Printed) -> Source<'a> {
+    Source::new("generated.cu", &case.source)
+}
+
+fn options(way: Way) -> Options {
+    Options { fmad: false, force_scalar: way == Way::Scalar, ..Options::default() }
+}
