@@ -20,6 +20,7 @@ mod tests;
 mod token;
 
 use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
+use rustc_hash::FxHashSet;
 
 use builtin::Builtin;
 use expand::{Context, Expander};
@@ -81,13 +82,9 @@ pub fn preprocess(
         output.snippets.clear();
     }
     let Context { symbols, sources, .. } = context;
-    Preprocessed {
-        symbols,
-        sources,
-        diagnostics,
-        skipped_headers: reader.skipped_headers,
-        ..output
-    }
+    let (mut skipped_headers, mut seen) = (reader.skipped_headers, FxHashSet::default());
+    skipped_headers.retain(|(name, _)| seen.insert(name.clone()));
+    Preprocessed { symbols, sources, diagnostics, skipped_headers, ..output }
 }
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;

@@ -54,6 +54,7 @@ pub struct Reader<'a> {
     pub headers: Headers<'a>,
     pub packing: Packing,
     pub warnings: Vec<Diagnostic>,
+    /// Each `#include` of a header that was treated as empty.
     pub skipped_headers: Vec<(String, Span)>,
     /// The file being read comes last, after the one that included it.
     open: Vec<OpenFile>,
@@ -193,7 +194,6 @@ impl<'a> Reader<'a> {
                 }
             }
             Header::InPrelude => {}
-            Header::Skipped if self.skipped_headers.iter().any(|(known, _)| *known == path) => {}
             Header::Skipped => self.skipped_headers.push((path, span)),
             Header::Missing => {
                 let error = Diagnostic::error(span, format!("cannot find the header `{path}`"));
