@@ -2,8 +2,9 @@
 
 use cuda2wasm_ir::{Block, Inst, Op};
 
+use super::merge::Merge;
 use super::simd::{Lanes, Mask};
-use super::step::{Merge, Step};
+use super::step::Step;
 use crate::code::Node;
 
 /// An arm of at most this many pure instructions costs less than the test that would skip it.
@@ -15,7 +16,7 @@ impl Step<'_> {
     pub fn branch(&mut self, inst: &Inst) {
         let (results, then, otherwise) =
             (self.merge(&inst.results), &inst.blocks[0], &inst.blocks[1]);
-        match self.get(inst.args[0]) {
+        match self.get(inst.args[0], 0) {
             Lanes::Mask(mask) => self.diverge([then, otherwise], &mask, &results),
             condition => {
                 self.simd.code.open_if(condition.base());

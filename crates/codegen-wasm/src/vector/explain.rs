@@ -40,7 +40,7 @@ pub(super) fn explain(kernel: &Kernel, source: &Source) -> Vec<Diagnostic> {
     for phase in source.plan.phases.values().filter(|phase| phase.span().is_some()) {
         let strategy = Strategy::choose(source, phase);
         let shapes = &strategy.usual.shapes;
-        widths.extend(strategy.full.or(strategy.partial).map(|width| width.to_string()));
+        widths.push(strategy.width().to_string());
         phase.body.walk(&mut |inst| {
             let message = match inst.op {
                 Op::Load(access) | Op::Store(access) => {

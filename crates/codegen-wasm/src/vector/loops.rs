@@ -3,8 +3,9 @@
 use cuda2wasm_ir::{BinaryOp, Block, CompareOp, Inst, Op, UnaryOp, Value};
 use cuda2wasm_opt::threads::Shape;
 
+use super::merge::Merge;
 use super::simd::{Lanes, Vectors};
-use super::step::{Merge, Step};
+use super::step::Step;
 use crate::code::{Label, Ty};
 
 /// A loop of at most this many instructions gets a copy for while no lane has left.
@@ -48,7 +49,7 @@ impl Step<'_> {
         self.receive(&frame.params);
         for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
             let Some(inst) = self.up_to_exit(segment) else { break };
-            match (self.get(inst.args[0]), parted) {
+            match (self.get(inst.args[0], 0), parted) {
                 (Lanes::Mask(mask), Some(parted)) => {
                     let some_leave = self.simd.code.not(mask.none);
                     self.simd.code.open_if(some_leave);
@@ -77,7 +78,7 @@ impl Step<'_> {
         let outer = std::mem::replace(&mut self.active, inner);
         for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
             let Some(inst) = self.up_to_exit(segment) else { break };
-            if let Lanes::Mask(leaves) = self.get(inst.args[0]) {
+            if let Lanes::Mask(leaves) = self.get(inst.args[0], 0) {
                 self.pass(&frame.results, &inst.args[1..], Some(&lanes));
                 let stays = self.simd.invert(&leaves);
                 lanes = self.simd.narrow(&self.active, &stays.vectors);
@@ -86,7 +87,7 @@ impl Step<'_> {
                 self.simd.code.br_if(none, frame.end);
                 self.active = self.simd.activate(lanes.clone());
             } else {
-                self.simd.code.open_if(self.get(inst.args[0]).base());
+                self.simd.code.open_if(self.get(inst.args[0], 0).base());
                 self.pass(&frame.results, &inst.args[1..], Some(&lanes));
                 self.simd.code.br(frame.end);
                 self.simd.code.close();

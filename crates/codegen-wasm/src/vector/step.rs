@@ -1,5 +1,7 @@
 //! A phase's instructions, for the lanes of one step.
 
+use std::ops::Range;
+
 use cuda2wasm_ir::{Access, Axis, BinaryOp, Inst, MemType, Op, Special, Type, UnaryOp, Value};
 use cuda2wasm_opt::threads::{Cell, Phase, Shape};
 use rustc_hash::FxHashMap;
@@ -7,46 +9,19 @@ use smallvec::SmallVec;
 
 use super::Source;
 use super::block::Uniforms;
-use super::simd::{Active, Lanes, Pattern, Place, Simd, Store, Typed, Vectors, element};
+use super::rows::{Pairing, Position, Row};
+use super::simd::{Active, Lanes, Pattern, Place, Simd, Store, Typed, element};
 use super::version::Version;
 use crate::code::{Address, Node, Var};
-
-/// A step's first thread.
-#[derive(Clone, Copy)]
-pub struct Position {
-    pub rank: Node,
-    /// Its `threadIdx`, if the step lies in one row.
-    pub index: Option<[Node; 3]>,
-}
-
-impl Position {
-    pub fn x(self) -> Node {
-        self.index.map_or(self.rank, |index| index[0])
-    }
-}
-
-/// The values that a phase has computed.
-#[derive(Default)]
-pub struct Values(FxHashMap<Value, Lanes>);
-
-impl Values {
-    pub fn get(&self, value: Value, uniforms: &Uniforms) -> Lanes {
-        let from_block = || Lanes::Uniform(uniforms[value].expect("it is defined before its use"));
-        self.0.get(&value).cloned().unwrap_or_else(from_block)
-    }
-
-    pub fn set(&mut self, value: Value, lanes: Lanes) {
-        self.0.insert(value, lanes);
-    }
-}
 
 pub struct Step<'a> {
     pub simd: Simd<'a>,
     pub source: &'a Source<'a>,
     pub version: &'a Version<'a>,
     pub uniforms: &'a Uniforms,
-    pub at: Position,
-    pub values: Values,
+    /// One row, or with a pairing two. The first also holds what they share.
+    pub rows: Vec<Row>,
+    pub pairing: Option<&'a Pairing>,
     pub active: Active,
     /// The values that are still in their cells.
     pub unread: FxHashMap<Value, Cell>,
@@ -54,22 +29,19 @@ pub struct Step<'a> {
     pub rare: bool,
 }
 
-/// The variables through which control flow passes some values, each in the form of its shape.
-pub struct Merge(Vec<(Value, SmallVec<[Var; 8]>)>);
-
 impl Step<'_> {
     pub fn phase(&mut self, phase: &Phase, results: &[Var]) {
         self.unread = phase.loads.iter().copied().collect();
         self.insts(&phase.body.insts);
         phase.outputs().for_each(|value| self.read_cell(value));
         for &(value, cell) in &phase.stores {
-            self.write_cell(value, cell);
+            (0..self.rows.len()).for_each(|row| self.write_cell(value, cell, row));
         }
         for (&value, &var) in phase.exports.iter().zip(results) {
-            self.simd.code.set(var, self.get(value).base());
+            self.simd.code.set(var, self.get(value, 0).base());
         }
         if let (Some((predicate, _)), Some(&total)) = (phase.count, results.last()) {
-            let votes = self.simd.ballot(&self.get(predicate), &self.active);
+            let votes = self.simd.ballot(&self.get(predicate, 0), &self.active);
             let code = &mut *self.simd.code;
             let (before, count) = (code.get(total), code.unary(UnaryOp::Popcount, votes));
             let after = code.add(before, count);
@@ -91,7 +63,7 @@ impl Step<'_> {
             match record {
                 Some((stores, _)) => {
                     now.iter().filter(|inst| inst.op.is_pure()).for_each(|inst| self.inst(inst));
-                    self.store_together(&stores);
+                    (0..self.rows.len()).for_each(|row| self.store_together(&stores, row));
                 }
                 None => self.inst(first),
             }
@@ -100,39 +72,53 @@ impl Step<'_> {
     }
 
     pub fn inst(&mut self, inst: &Inst) {
-        match inst.op {
-            Op::If => return self.branch(inst),
-            Op::Loop => return self.repeat(inst),
-            _ => self.simd.code.span = inst.span,
-        }
-        let assumed = |result: &Value| {
-            self.version.limits.contains_key(result) && self.values.0.contains_key(result)
-        };
-        if inst.results.iter().any(assumed) {
-            return;
-        }
-        let lanes: SmallVec<[Lanes; 3]> = inst.args.iter().map(|&arg| self.get(arg)).collect();
-        let args: SmallVec<[Typed; 3]> =
-            lanes.iter().zip(&inst.args).map(|(l, &arg)| (l, self.ty(arg))).collect();
-        match inst.results[..] {
-            [result] => {
-                let lanes = self.value(inst, &args, self.ty(result), self.shape(result));
-                self.values.set(result, lanes);
+        self.simd.code.span = inst.span;
+        match (inst.op, &inst.results[..]) {
+            (Op::If, _) => self.branch(inst),
+            (Op::Loop, _) => self.repeat(inst),
+            // What is assumed comes from the start of the run.
+            (_, [result])
+                if self.version.limits.contains_key(result)
+                    && self.rows[0].values.contains_key(result) => {}
+            (_, &[result]) => {
+                for row in self.rows_of(result) {
+                    let lanes =
+                        self.with_args(&inst.args, row, |step, args| step.value(inst, args, row));
+                    self.rows[row].values.insert(result, lanes);
+                }
             }
-            _ => self.effect(inst, &args),
+            _ => {
+                for row in 0..self.rows.len() {
+                    self.with_args(&inst.args, row, |step, args| step.effect(inst, args, row));
+                }
+            }
         }
     }
 
-    fn value(&mut self, inst: &Inst, args: &[Typed], ty: Type, shape: Shape) -> Lanes {
+    fn with_args<T>(
+        &mut self,
+        args: &[Value],
+        row: usize,
+        emit: impl FnOnce(&mut Self, &[Typed]) -> T,
+    ) -> T {
+        let lanes: SmallVec<[Lanes; 3]> = args.iter().map(|&arg| self.get(arg, row)).collect();
+        let args: SmallVec<[Typed; 3]> =
+            lanes.iter().zip(args).map(|(l, &arg)| (l, self.ty(arg))).collect();
+        emit(self, &args)
+    }
+
+    fn value(&mut self, inst: &Inst, args: &[Typed], row: usize) -> Lanes {
+        let (ty, shape, at) =
+            (self.ty(inst.result()), self.shape(inst.result()), self.rows[row].at);
         let (simd, active) = (&mut self.simd, &self.active);
         match inst.op {
-            Op::Special(Special::ThreadRank) => self.rising(self.at.rank),
-            Op::Special(Special::ThreadIdx(axis)) => self.thread_index(axis),
+            Op::Special(Special::ThreadRank) => self.rising(at.rank),
+            Op::Special(Special::ThreadIdx(axis)) => self.thread_index(at, axis),
             Op::SlotAddr(slot) => {
-                self.source.storage.slot_address(simd.code, simd.launch, slot, self.at.rank)
+                self.source.storage.slot_address(simd.code, simd.launch, slot, at.rank)
             }
             Op::Load(access) => {
-                let place = self.place(inst.args[0], access.ty.size());
+                let place = self.place(inst.args[0], access.ty.size(), row);
                 self.simd.load(access.ty, &place, &self.active)
             }
             Op::Atomic(op, space) => simd.atomic(op, space.into(), args, active),
@@ -147,10 +133,10 @@ impl Step<'_> {
         }
     }
 
-    fn effect(&mut self, inst: &Inst, args: &[Typed]) {
+    fn effect(&mut self, inst: &Inst, args: &[Typed], row: usize) {
         let (simd, active) = (&mut self.simd, &self.active);
         match inst.op {
-            Op::Store(access) => self.store(access, inst.args[0], args[1].0),
+            Op::Store(access) => self.store(access, inst.args[0], args[1].0, row),
             Op::Print => simd.print(args, active),
             Op::Trap(assertion) => simd.launch.trap(simd.code, assertion),
             Op::Fence => simd.code.fence(),
@@ -160,57 +146,55 @@ impl Step<'_> {
         }
     }
 
-    fn place(&self, pointer: Value, size: u32) -> Place {
+    fn place(&self, pointer: Value, size: u32, row: usize) -> Place {
         let addresses = &self.source.addresses;
         let pattern = Pattern::of(self.shape(pointer), size, addresses.depends_on_data(pointer));
-        // A base from another phase may have been left behind there.
+        // A pointer from another phase may have left its base there.
+        let is_here = |base| {
+            self.rows[0].values.contains_key(&base) && self.shape(base) == self.shape(pointer)
+        };
         let (base, offset) = Some(addresses.split(pointer))
-            .filter(|&(base, _)| {
-                self.values.0.contains_key(&base) && self.shape(base) == self.shape(pointer)
-            })
+            .filter(|&(base, _)| is_here(base))
             .unwrap_or((pointer, 0));
         Place {
             pattern,
-            pointer: self.get(base),
+            pointer: self.get(base, row),
             offset,
             in_record: addresses.is_in_record(pointer),
         }
     }
 
-    fn store(&mut self, access: Access, pointer: Value, value: &Lanes) {
-        let place = &self.place(pointer, access.ty.size());
-        self.simd.store(
-            Store { ty: access.ty, sharing: access.space.into(), place, value },
-            &self.active,
-        );
+    fn store(&mut self, access: Access, pointer: Value, value: &Lanes, row: usize) {
+        let (place, sharing) = (&self.place(pointer, access.ty.size(), row), access.space.into());
+        self.simd.store(Store { ty: access.ty, sharing, place, value }, &self.active);
     }
 
     /// Stores to the adjacent fields of a record.
-    fn store_together(&mut self, stores: &[&Inst]) {
+    fn store_together(&mut self, stores: &[&Inst], row: usize) {
         let Op::Store(access) = stores[0].op else { unreachable!("they are stores") };
         let (pointer, size) = (stores[0].args[0], access.ty.size());
-        let lanes: Vec<Lanes> = stores.iter().map(|store| self.get(store.args[1])).collect();
-        let fields: Vec<Typed> =
-            lanes.iter().zip(stores).map(|(l, store)| (l, self.ty(store.args[1]))).collect();
+        let fields: Vec<Value> = stores.iter().map(|store| store.args[1]).collect();
         self.simd.code.span = stores[0].span;
-        if size < 4 {
-            let word = self.simd.pack(&fields, size);
-            self.store(Access { ty: MemType::I32, ..access }, pointer, &word);
-        } else {
-            self.simd.store_record(&self.place(pointer, size), &fields, &self.active);
-        }
+        self.with_args(&fields, row, |step, fields| {
+            if size < 4 {
+                let word = step.simd.pack(fields, size);
+                step.store(Access { ty: MemType::I32, ..access }, pointer, &word, row);
+            } else {
+                step.simd.store_record(&step.place(pointer, size, row), fields, &step.active);
+            }
+        });
     }
 
     fn rising(&mut self, base: Node) -> Lanes {
         Lanes::Affine { base, stride: self.simd.code.word(1) }
     }
 
-    fn thread_index(&mut self, axis: Axis) -> Lanes {
-        match self.at.index {
+    fn thread_index(&mut self, at: Position, axis: Axis) -> Lanes {
+        match at.index {
             Some([x, ..]) if axis == Axis::X => self.rising(x),
             Some(index) => Lanes::Uniform(index[axis as usize]),
             None => {
-                let (mut index, sizes) = (self.rising(self.at.rank), self.simd.launch.block_dim);
+                let (mut index, sizes) = (self.rising(at.rank), self.simd.launch.block_dim);
                 for &size in &sizes[..axis as usize] {
                     index = self.simd.integer(BinaryOp::Udiv, &index, &Lanes::Uniform(size));
                 }
@@ -219,24 +203,23 @@ impl Step<'_> {
         }
     }
 
-    fn cell(&mut self, cell: Cell) -> (Address, Type) {
-        let (start, ty) = (
-            self.simd.launch.frame.at(self.source.storage.cells[cell]),
-            self.source.plan.cells[cell],
-        );
-        (element(self.simd.code, start, self.at.rank, ty), ty)
+    fn cell(&mut self, cell: Cell, row: usize) -> (Address, Type) {
+        let start = self.simd.launch.frame.at(self.source.storage.cells[cell]);
+        let ty = self.source.plan.cells[cell];
+        (element(self.simd.code, start, self.rows[row].at.rank, ty), ty)
     }
 
     fn read_cell(&mut self, value: Value) {
-        if let Some(cell) = self.unread.remove(&value) {
-            let (at, ty) = self.cell(cell);
+        let Some(cell) = self.unread.remove(&value) else { return };
+        for row in 0..self.rows.len() {
+            let (at, ty) = self.cell(cell, row);
             let lanes = self.simd.reload(at, ty);
-            self.values.set(value, lanes);
+            self.rows[row].values.insert(value, lanes);
         }
     }
 
-    fn write_cell(&mut self, value: Value, cell: Cell) {
-        let ((at, ty), mut lanes) = (self.cell(cell), self.get(value));
+    fn write_cell(&mut self, value: Value, cell: Cell, row: usize) {
+        let ((at, ty), mut lanes) = (self.cell(cell, row), self.get(value, row));
         if let Active::Some { vectors: mask, .. } = &self.active {
             let old = self.simd.reload(at, ty);
             let [new, old] = [&lanes, &old].map(|lanes| self.simd.vectors(lanes, ty));
@@ -245,8 +228,13 @@ impl Step<'_> {
         self.simd.store_all(at, &lanes, ty);
     }
 
-    pub fn get(&self, value: Value) -> Lanes {
-        self.values.get(value, self.uniforms)
+    /// The rows that compute `value` for themselves.
+    pub fn rows_of(&self, value: Value) -> Range<usize> {
+        0..if self.pairing.is_some_and(|pairing| !pairing.is_shared(value)) { 2 } else { 1 }
+    }
+
+    pub fn get(&self, value: Value, row: usize) -> Lanes {
+        self.rows[row % self.rows_of(value).end].get(value, self.uniforms)
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -255,39 +243,5 @@ impl Step<'_> {
 
     pub fn shape(&self, value: Value) -> Shape {
         self.version.shapes.of(value)
-    }
-
-    /// Variables for `values`, which start as zero.
-    pub fn merge(&mut self, values: &[Value]) -> Merge {
-        let vars = |&value: &Value| {
-            let zeros = self.simd.zeros(self.ty(value));
-            let parts = self.simd.parts(&zeros, self.shape(value), self.ty(value));
-            (value, parts.into_iter().map(|part| self.simd.code.var_with(part)).collect())
-        };
-        Merge(values.iter().map(vars).collect())
-    }
-
-    /// Passes `sources` on, in all lanes or only in those of `mask`.
-    pub fn pass(&mut self, merge: &Merge, sources: &[Value], mask: Option<&[Node]>) {
-        for (&(target, ref vars), &source) in merge.0.iter().zip(sources) {
-            if self.source.constants.is_undefined(source) {
-                continue;
-            }
-            let mut parts = self.simd.parts(&self.get(source), self.shape(target), self.ty(target));
-            if let Some(mask) = mask {
-                let others: Vectors = vars.iter().map(|&var| self.simd.code.get(var)).collect();
-                parts = self.simd.blend(mask, &parts, &others);
-            }
-            self.simd.code.set_all(vars, &parts);
-        }
-    }
-
-    /// Defines the merged values as what was last passed.
-    pub fn receive(&mut self, merge: &Merge) {
-        for &(value, ref vars) in &merge.0 {
-            let parts = vars.iter().map(|&var| self.simd.code.get(var)).collect();
-            let lanes = self.simd.assemble(parts, self.shape(value), self.ty(value));
-            self.values.set(value, lanes);
-        }
     }
 }

@@ -6,6 +6,7 @@ use cuda2wasm_opt::threads::{Phase, Shape, Shapes};
 use rustc_hash::FxHashSet;
 
 use super::Source;
+use super::rows::Pairing;
 use super::simd::lane_size;
 use super::version::{Assumes, Version};
 
@@ -14,17 +15,34 @@ const LIGHT: usize = 120;
 /// Past this many instructions, a version without masks is not worth its size.
 const HEAVY: usize = 1200;
 
+/// Up to this many instructions, a phase of a block with several rows gets a version for two.
+const PAIRED: usize = 300;
+
 pub struct Strategy<'a> {
     /// The version that ordinary launches run.
     pub usual: Version<'a>,
-    /// Lanes in its steps that are full, if those have code of their own.
-    pub full: Option<u32>,
-    /// Lanes in its other steps. `None` if steps are whole warps, which are never cut short.
-    pub partial: Option<u32>,
-    /// The version that assumes nothing, and its lanes, if a launch can need it.
-    pub general: Option<(Version<'a>, u32)>,
+    pub order: Order<'a>,
     /// Whether the phase tells the block's rows apart.
     pub has_rows: bool,
+}
+
+/// How steps cover a block. A `general` version assumes nothing, for the launches that need it.
+pub enum Order<'a> {
+    Rows(Rows, Option<Version<'a>>),
+    /// Each step is one warp.
+    Warps {
+        general: Version<'a>,
+    },
+}
+
+/// The lanes in each kind of step along a row.
+pub struct Rows {
+    /// In a step that takes two rows at once.
+    pub pairs: Option<(Pairing, u32)>,
+    /// In a step that is full, if those have code of their own.
+    pub full: Option<u32>,
+    /// In any other.
+    pub partial: u32,
 }
 
 impl<'a> Strategy<'a> {
@@ -33,42 +51,55 @@ impl<'a> Strategy<'a> {
         let version = |assumes| Version::new(source, phase, assumes);
         let has_rows = has(|op| matches!(op, Op::Special(Special::ThreadIdx(_))));
         if has(Op::involves_warp) {
-            let general = Some((version(Assumes::Nothing), WARP_SIZE));
-            let usual = version(Assumes::WholeWarps);
-            return Self { usual, full: Some(WARP_SIZE), partial: None, general, has_rows };
+            let order = Order::Warps { general: version(Assumes::Nothing) };
+            return Self { usual: version(Assumes::WholeWarps), order, has_rows };
         }
         let size = phase.body.size() + phase.loads.len() + phase.stores.len();
-        let light = size <= LIGHT && !has(|op| op == Op::Loop);
+        let loops = has(|op| op == Op::Loop);
+        let light = size <= LIGHT && !loops;
         let usual = version(if light { Assumes::Comparisons } else { Assumes::Guard });
-        let width = width(source, phase, &usual.shapes, size);
-        let uses_columns =
-            has(|op| matches!(op, Op::Special(Special::ThreadIdx(Axis::Y | Axis::Z))));
-        let general = (!usual.divisors.is_empty() || uses_columns && !light)
-            .then(|| (version(Assumes::Nothing), 4));
-        let partial = if has(|op| op == Op::Loop) || size > HEAVY { width } else { 4 };
-        Self {
-            usual,
-            full: (size <= HEAVY).then_some(width),
-            partial: Some(partial),
-            general,
-            has_rows,
+
+        let registers = registers(source, phase, &usual.shapes);
+        let width = width(registers, size);
+        let uses_y = has(|op| op == Op::Special(Special::ThreadIdx(Axis::Y)));
+        let pairs = (uses_y && size <= PAIRED && registers <= 1)
+            .then(|| Some((Pairing::new(source, phase, &usual)?, width)))
+            .flatten();
+        let partial = if loops || size > HEAVY { width } else { 4 };
+        let rows = Rows { pairs, full: (size <= HEAVY).then_some(width), partial };
+        let needs_general = !usual.divisors.is_empty() || uses_y && partial > 4;
+        let general = needs_general.then(|| version(Assumes::Nothing));
+        Self { usual, order: Order::Rows(rows, general), has_rows }
+    }
+
+    /// The most threads that run at a time.
+    pub fn width(&self) -> u32 {
+        match &self.order {
+            Order::Rows(Rows { pairs: Some((_, width)), .. }, _) => 2 * width,
+            Order::Rows(rows, _) => rows.full.unwrap_or(rows.partial),
+            Order::Warps { .. } => WARP_SIZE,
         }
     }
 }
 
 /// More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-fn width(source: &Source, phase: &Phase, shapes: &Shapes, size: usize) -> u32 {
+fn width(registers: u32, size: usize) -> u32 {
+    match (registers, size) {
+        (..=3, ..=400) => 16,
+        (..=8, ..=HEAVY) => 8,
+        _ => 4,
+    }
+}
+
+/// The most vectors that each four lanes keep through an innermost loop.
+fn registers(source: &Source, phase: &Phase, shapes: &Shapes) -> u32 {
     let mut registers = 0;
     phase.body.walk(&mut |inst| {
         if inst.op == Op::Loop && !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) {
             registers = registers.max(held_through(source, inst, shapes));
         }
     });
-    match (registers, size) {
-        (..=3, ..=400) => 16,
-        (..=8, ..=HEAVY) => 8,
-        _ => 4,
-    }
+    registers
 }
 
 /// The vectors that each four lanes keep all through a loop.

@@ -1,15 +1,17 @@
 //! The loops that take a block's threads through one phase.
 
 use cuda2wasm_format::abi::WARP_SIZE;
-use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Inst, Op, Type};
+use cuda2wasm_ir::{BinaryOp, CompareOp};
 use cuda2wasm_opt::threads::Phase;
 
 use super::Source;
 use super::block::Uniforms;
-use super::simd::{Active, Lanes, Room, Simd};
-use super::step::{Position, Step, Values};
-use super::strategy::Strategy;
-use super::version::{Limit, SHORTEST_RUN, Version};
+use super::rows::{Pairing, Position, Row};
+use super::run::Run;
+use super::simd::{Active, Simd};
+use super::step::Step;
+use super::strategy::{Order, Rows, Strategy};
+use super::version::{SHORTEST_RUN, Version};
 use crate::code::{Code, Node, Var};
 use crate::launch::{FrameLayout, Launch};
 use crate::worker::advance_index;
@@ -23,21 +25,21 @@ pub fn emit(
     uniforms: &Uniforms,
     results: &[Var],
 ) {
-    let strategy = Strategy::choose(source, phase);
+    let Strategy { usual, order, has_rows } = &Strategy::choose(source, phase);
     let threads = launch.threads(code);
-    let row_length = if strategy.has_rows { launch.block_dim[0] } else { threads };
+    let row_length = if *has_rows { launch.block_dim[0] } else { threads };
     let mut sweep = Sweep { code, launch, source, phase, uniforms, results, threads, row_length };
-    match (strategy.partial, &strategy.general) {
-        (None, Some((general, _))) => sweep.warps(&strategy.usual, general),
-        (Some(partial), Some((general, width))) => {
-            let suits = sweep.suits(&strategy.usual);
+    match order {
+        Order::Warps { general } => sweep.warps(usual, general),
+        Order::Rows(rows, None) => sweep.rows(usual, rows),
+        Order::Rows(rows, Some(general)) => {
+            let suits = sweep.suits(usual);
             sweep.code.open_if(suits);
-            sweep.rows(&strategy.usual, strategy.full, partial);
+            sweep.rows(usual, rows);
             sweep.code.open_else();
-            sweep.ranks(general, *width);
+            sweep.ranks(general);
             sweep.code.close();
         }
-        (partial, None) => sweep.rows(&strategy.usual, strategy.full, partial.unwrap_or(4)),
     }
 }
 
@@ -52,107 +54,142 @@ struct Sweep<'a> {
     row_length: Node,
 }
 
-/// Consecutive threads for which a version's assumptions hold.
-struct Run {
-    start: Position,
-    /// The indexes in its first thread.
-    values: Values,
-    /// How many threads follow the first.
-    more: Node,
+/// How many lanes a step has, and how many threads are left for it unless it is full.
+#[derive(Clone, Copy)]
+struct Size {
+    width: u32,
+    left: Option<Node>,
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
     /// Whether this launch gives `version` runs that are long enough.
-    fn suits(&mut self, version: &Version) -> Node {
+    fn suits(&mut self, version: &'a Version) -> Node {
         let zero = self.code.word(0);
-        let values = self.indexes(version, Position { rank: zero, index: Some([zero; 3]) });
+        let run = self.run(version, Position { rank: zero, index: Some([zero; 3]) });
         let short = self.code.compare_with(CompareOp::Ult, self.row_length, 4);
         let mut suits = self.code.not(short);
         for &(divisor, stride) in &version.divisors {
-            let divisor = values.get(divisor, self.uniforms).base();
-            let short = self.code.compare_with(CompareOp::Slt, divisor, SHORTEST_RUN * stride);
+            let short =
+                self.code.compare_with(CompareOp::Slt, run.uniform(divisor), SHORTEST_RUN * stride);
             let long = self.code.not(short);
             suits = self.code.and(suits, long);
         }
         suits
     }
 
-    /// Row by row, run by run: full steps, and then what is left of the run.
-    fn rows(&mut self, version: &Version, full: Option<u32>, partial: u32) {
+    fn rows(&mut self, version: &'a Version, rows: &Rows) {
         let zero = self.code.word(0);
-        let [row_rank, y, z] = [zero; 3].map(|zero| self.code.var_with(zero));
+        let [rank, y, z] = [zero; 3].map(|zero| self.code.var_with(zero));
         let next_row = self.code.open_loop();
-        let ([rank, row_y, row_z], x) =
-            ([row_rank, y, z].map(|var| self.code.get(var)), self.code.var_with(zero));
-        let at = |code: &mut Code, x| Position {
-            rank: code.add(rank, x),
-            index: Some([x, row_y, row_z]),
-        };
-
-        let next_run = self.code.open_loop();
-        let first = if version.limits.is_empty() { zero } else { self.code.get(x) };
-        let start = at(self.code, first);
-        let run = self.run(version, start);
-        let end = self.code.add(first, run.more);
-        let end = self.code.with(BinaryOp::Add, end, 1);
+        let [row_rank, row_y, row_z] = [rank, y, z].map(|var| self.code.get(var));
+        let start = Position { rank: row_rank, index: Some([zero, row_y, row_z]) };
         let done = self.code.open_block();
-        if let Some(guards) = &version.guards {
-            let guards = guards.iter().map(|&guard| run.values.get(guard, self.uniforms).base());
-            let busy = guards.fold(zero, |busy, guard| self.code.or(busy, guard));
-            let idle = self.code.not(busy);
-            self.code.br_if(idle, done);
-        }
-        for (width, is_full) in
-            full.map(|width| (width, true)).into_iter().chain([(partial, false)])
-        {
-            let least = if is_full { width } else { 1 };
-            let last_start = self.code.with(BinaryOp::Sub, end, least.into());
-            self.count_up(x, last_start, width, |sweep, x| {
-                let (position, left) = (at(sweep.code, x), sweep.code.sub(end, x));
-                sweep.step(version, position, Some(&run), width, (!is_full).then_some(left));
+        if let Some((pairing, width)) = &rows.pairs {
+            let (below, runs, fit) = self.pair(version, pairing, start, *width);
+            self.code.open_if(fit);
+            let (x, last) =
+                (self.code.var_with(zero), self.code.with(BinaryOp::Sub, self.row_length, 1));
+            self.count_up(x, last, *width, |sweep, x| {
+                let rows = runs.iter().map(|run| run.row_at(sweep.code, x)).collect();
+                sweep.step(version, rows, Some(pairing), Size { width: *width, left: None });
             });
+            self.code.set_all(&[rank, y], &below);
+            self.code.br(done);
+            self.code.close();
         }
-        self.code.close();
-        self.code.set(x, end);
-        if !version.limits.is_empty() {
-            let more_runs = self.code.compare(CompareOp::Ult, end, self.row_length);
-            self.code.br_if(more_runs, next_run);
-        }
+        self.row(version, rows, start);
         self.code.close();
 
         advance_index(self.code, &[y, z], &self.launch.block_dim[1..]);
-        let next = self.code.add(rank, self.row_length);
-        self.code.set(row_rank, next);
+        let last_done = self.code.get(rank);
+        let next = self.code.add(last_done, self.row_length);
+        self.code.set(rank, next);
         let more_rows = self.code.compare(CompareOp::Ult, next, self.threads);
         self.code.br_if(more_rows, next_row);
         self.code.close();
     }
 
-    /// Warp by warp, in the `usual` version if the warp is one run.
-    fn warps(&mut self, usual: &Version, general: &Version) {
+    /// The rank and `y` of the row below `start`, the runs that start the two rows, and whether
+    /// those can go together: each fills its row with whole steps, and they agree.
+    fn pair(
+        &mut self,
+        version: &'a Version,
+        pairing: &Pairing,
+        start: Position,
+        width: u32,
+    ) -> ([Node; 2], [Run<'a>; 2], Node) {
+        let [x, y, z] = start.index.expect("a row has an index");
+        let (rank, y) =
+            (self.code.add(start.rank, self.row_length), self.code.with(BinaryOp::Add, y, 1));
+        let runs =
+            [start, Position { rank, index: Some([x, y, z]) }].map(|at| self.run(version, at));
+        let odd_lanes = self.code.with(BinaryOp::And, self.row_length, (width - 1).into());
+        let lengths = runs.iter().map(|run| (run.length, self.row_length));
+        let conditions =
+            pairing.conditions.iter().map(|&c| (runs[0].uniform(c), runs[1].uniform(c)));
+        let mut fit = self.code.compare(CompareOp::Ult, y, self.launch.block_dim[1]);
+        for (a, b) in lengths.chain(conditions).chain([(odd_lanes, x)]) {
+            let same = self.code.compare(CompareOp::Eq, a, b);
+            fit = self.code.and(fit, same);
+        }
+        ([rank, y], runs, fit)
+    }
+
+    /// Run by run: full steps, and then what is left of the run.
+    fn row(&mut self, version: &'a Version, rows: &Rows, start: Position) {
+        let [zero, y, z] = start.index.expect("a row has an index");
+        let x = self.code.var_with(zero);
+        let next_run = self.code.open_loop();
+        let first = if version.limits.is_empty() { zero } else { self.code.get(x) };
+        let rank = self.code.add(start.rank, first);
+        let run = self.run(version, Position { rank, index: Some([first, y, z]) });
+        let end = self.code.add(first, run.length);
+        if let (Some(predicate), Some(&total)) = (version.only_counts, self.results.last()) {
+            let votes = self.code.select(run.uniform(predicate), run.length, zero);
+            let before = self.code.get(total);
+            let after = self.code.add(before, votes);
+            self.code.set(total, after);
+        } else {
+            let busy = run.is_busy(self.code);
+            self.code.open_if(busy);
+            for (width, is_full) in
+                rows.full.map(|width| (width, true)).into_iter().chain([(rows.partial, false)])
+            {
+                let last_start =
+                    self.code.with(BinaryOp::Sub, end, if is_full { width.into() } else { 1 });
+                self.count_up(x, last_start, width, |sweep, x| {
+                    let (row, left) = (run.row_at(sweep.code, x), sweep.code.sub(end, x));
+                    sweep.step(
+                        version,
+                        vec![row],
+                        None,
+                        Size { width, left: (!is_full).then_some(left) },
+                    );
+                });
+            }
+            self.code.close();
+        }
+        if !version.limits.is_empty() {
+            self.code.set(x, end);
+            let more_runs = self.code.compare(CompareOp::Ult, end, self.row_length);
+            self.code.br_if(more_runs, next_run);
+        }
+        self.code.close();
+    }
+
+    /// Warp by warp, in the `usual` version if the warp lies in one run.
+    fn warps(&mut self, usual: &'a Version, general: &Version) {
         let zero = self.code.word(0);
         let [rank, x, y, z] = [zero; 4].map(|zero| self.code.var_with(zero));
         let last_rank = self.code.with(BinaryOp::Sub, self.threads, 1);
         self.count_up(rank, last_rank, WARP_SIZE, |sweep, rank| {
-            let last_x = sweep.code.with(BinaryOp::Sub, sweep.row_length, 1);
-            let (in_row, next_row) = (sweep.code.open_block(), sweep.code.open_loop());
-            let column = sweep.code.get(x);
-            let fits = sweep.code.compare(CompareOp::Ule, column, last_x);
-            sweep.code.br_if(fits, in_row);
-            let column = sweep.code.sub(column, sweep.row_length);
-            sweep.code.set(x, column);
-            advance_index(sweep.code, &[y, z], &sweep.launch.block_dim[1..]);
-            sweep.code.br(next_row);
-            sweep.code.close();
-            sweep.code.close();
-
-            let index = [x, y, z].map(|var| sweep.code.get(var));
+            let index = sweep.wrap_into_row([x, y, z]);
             let run = sweep.run(usual, Position { rank, index: Some(index) });
-            let cut_short =
-                sweep.code.compare_with(CompareOp::Ult, run.more, (WARP_SIZE - 1).into());
+            let cut_short = sweep.code.compare_with(CompareOp::Ult, run.length, WARP_SIZE.into());
             let whole = sweep.code.not(cut_short);
             sweep.code.open_if(whole);
-            sweep.step(usual, run.start, Some(&run), WARP_SIZE, None);
+            let row = run.row_at(sweep.code, index[0]);
+            sweep.step(usual, vec![row], None, Size { width: WARP_SIZE, left: None });
             sweep.code.open_else();
             sweep.general_step(general, rank, WARP_SIZE);
             sweep.code.close();
@@ -161,18 +198,36 @@ impl Sweep<'_> {
         });
     }
 
+    /// Moves an index whose `x` may be past its row on to the row in which it lies.
+    fn wrap_into_row(&mut self, index @ [x, y, z]: [Var; 3]) -> [Node; 3] {
+        let (in_row, next_row) = (self.code.open_block(), self.code.open_loop());
+        let column = self.code.get(x);
+        let fits = self.code.compare(CompareOp::Ult, column, self.row_length);
+        self.code.br_if(fits, in_row);
+        let column = self.code.sub(column, self.row_length);
+        self.code.set(x, column);
+        advance_index(self.code, &[y, z], &self.launch.block_dim[1..]);
+        self.code.br(next_row);
+        self.code.close();
+        self.code.close();
+        index.map(|var| self.code.get(var))
+    }
+
     /// In the order of ranks, whatever the block's shape.
-    fn ranks(&mut self, general: &Version, width: u32) {
+    fn ranks(&mut self, general: &Version) {
         let (zero, last_rank) = (self.code.word(0), self.code.with(BinaryOp::Sub, self.threads, 1));
         let rank = self.code.var_with(zero);
-        self.count_up(rank, last_rank, width, |sweep, rank| {
-            sweep.general_step(general, rank, width)
-        });
+        self.count_up(rank, last_rank, 4, |sweep, rank| sweep.general_step(general, rank, 4));
     }
 
     fn general_step(&mut self, general: &Version, rank: Node, width: u32) {
-        let left = self.code.sub(self.threads, rank);
-        self.step(general, Position { rank, index: None }, None, width, Some(left));
+        let left = Some(self.code.sub(self.threads, rank));
+        self.step(
+            general,
+            vec![Row::new(Position { rank, index: None })],
+            None,
+            Size { width, left },
+        );
     }
 
     /// `for (; counter <= last; counter += by) body(counter)`
@@ -191,141 +246,35 @@ impl Sweep<'_> {
         self.code.close();
     }
 
-    /// One step of `width` lanes, of which no more than `left` hold threads.
-    fn step(
-        &mut self,
-        version: &Version,
-        at: Position,
-        run: Option<&Run>,
-        width: u32,
-        left: Option<Node>,
-    ) {
-        let count = match left {
-            Some(left) => self.code.with(BinaryOp::Umin, left, width.into()),
-            None => self.code.word(width),
-        };
-        let assumed = run.map(|run| self.assumed(version, run, at)).unwrap_or_default();
+    fn step(&mut self, version: &Version, rows: Vec<Row>, pairing: Option<&Pairing>, size: Size) {
         let (phase, results) = (self.phase, self.results);
-        let mut step = self.begin_step(version, at, width, count);
-        step.values = assumed;
-        if left.is_some() {
-            step.active = step.simd.prefix(count);
-        }
-        step.phase(phase, results);
+        Step { pairing, ..self.begin_step(version, rows, size) }.phase(phase, results);
     }
 
     fn begin_step<'s>(
         &'s mut self,
         version: &'s Version,
-        at: Position,
-        width: u32,
-        count: Node,
+        rows: Vec<Row>,
+        Size { width, left }: Size,
     ) -> Step<'s> {
+        let lanes = self.code.word(width);
+        let count = self.code.binary(BinaryOp::Umin, left.unwrap_or(lanes), lanes);
         let last = self.code.with(BinaryOp::Sub, count, 1);
-        let (scratch, compact) =
-            (self.launch.frame.at(FrameLayout::OWN), at.index.is_none() && width > 4);
-        let simd = Simd { code: self.code, launch: self.launch, width, last, compact, scratch };
-        let (source, uniforms, values) = (self.source, self.uniforms, Values::default());
-        Step {
-            simd,
-            source,
-            version,
-            uniforms,
-            at,
-            values,
-            active: Active::All,
-            unread: Default::default(),
-            rare: compact,
-        }
+        let scratch = self.launch.frame.at(FrameLayout::OWN);
+        let compact = rows[0].at.index.is_none() && width > 4;
+        let mut simd = Simd { code: self.code, launch: self.launch, width, last, compact, scratch };
+        let active = if left.is_some() { simd.prefix(count) } else { Active::All };
+        let (source, uniforms, unread) = (self.source, self.uniforms, Default::default());
+        Step { simd, source, version, uniforms, rows, pairing: None, active, unread, rare: compact }
     }
 
-    /// The values whose shapes are assumed, taken from the start of the run.
-    fn assumed(&mut self, version: &Version, run: &Run, at: Position) -> Values {
-        let (mut assumed, distance) = (Values::default(), self.code.sub(at.x(), run.start.x()));
-        for value in version
-            .indexes
-            .iter()
-            .map(|inst| inst.result())
-            .filter(|v| version.limits.contains_key(v))
-        {
-            let mut lanes = run.values.get(value, self.uniforms);
-            if let Lanes::Affine { base, stride } = &mut lanes {
-                let distance =
-                    self.code.convert(Conversion::Zext, distance, self.code.number_type(*base));
-                let offset = self.code.mul(distance, *stride);
-                *base = self.code.add(*base, offset);
-            }
-            assumed.set(value, lanes);
-        }
-        assumed
-    }
-
-    /// The indexes of the thread at `at`. Only those that are used cost anything.
-    fn indexes(&mut self, version: &Version, at: Position) -> Values {
-        let one = self.code.word(1);
-        let mut step = self.begin_step(version, at, 4, one);
+    /// The longest run from `start`. Of its indexes, only those that are used cost anything.
+    fn run(&mut self, version: &'a Version, start: Position) -> Run<'a> {
+        let mut step =
+            self.begin_step(version, vec![Row::new(start)], Size { width: 4, left: None });
         version.indexes.iter().for_each(|inst| step.inst(inst));
-        step.values
-    }
-
-    /// The longest run from `start`.
-    fn run(&mut self, version: &Version, start: Position) -> Run {
-        let values = self.indexes(version, start);
-        let left = self.code.sub(self.row_length, start.x());
-        let mut more = self.code.with(BinaryOp::Sub, left, 1);
-        for inst in &version.indexes {
-            if let Some(&limit) = version.limits.get(&inst.result()) {
-                let (room, stride) = self.room(inst, limit, &values);
-                let mut threads = self.code.binary(BinaryOp::Udiv, room, stride);
-                if self.code.number_type(threads) == Type::I64 {
-                    threads = self.code.with(BinaryOp::Umin, threads, u32::MAX.into());
-                }
-                let threads = self.code.convert(Conversion::Wrap, threads, Type::I32);
-                more = self.code.binary(BinaryOp::Umin, more, threads);
-            }
-        }
-        Run { start, values, more }
-    }
-
-    /// How far the affine argument of `inst` can move before `limit`, and its stride.
-    fn room(&mut self, inst: &Inst, limit: Limit, values: &Values) -> (Node, Node) {
-        let code = &mut *self.code;
-        let [first, last] =
-            [0, inst.args.len() - 1].map(|i| values.get(inst.args[i], self.uniforms));
-        let (&Lanes::Affine { base, stride }, false) = (&first, matches!(limit, Limit::Comparison))
-        else {
-            let Op::Compare(op) = inst.op else {
-                unreachable!("other limits are on a rising index")
-            };
-            let (room, stride) =
-                Room::of(code, op, [&first, &last]).expect("an index meets a bound");
-            return (code.select(room.holds, room.while_true, room.while_false), stride);
-        };
-        let room = match limit {
-            Limit::Wrap { signed } => Room::before_wrap(code, base, signed),
-            Limit::Carry { mask } => {
-                let flipped = code.with(BinaryOp::Xor, base, -1);
-                code.with(BinaryOp::And, flipped, mask)
-            }
-            Limit::Quotient { signed } => {
-                let rest = code.binary(
-                    if signed { BinaryOp::Srem } else { BinaryOp::Urem },
-                    base,
-                    last.base(),
-                );
-                let mut largest = code.with(BinaryOp::Sub, last.base(), 1);
-                if signed {
-                    // Below zero, the remainder rises to zero.
-                    let (negative, zero) =
-                        (code.compare_with(CompareOp::Slt, base, 0), code.int_like(base, 0));
-                    largest = code.select(negative, zero, largest);
-                }
-                let (room, to_wrap) =
-                    (code.sub(largest, rest), Room::before_wrap(code, base, signed));
-                code.binary(BinaryOp::Umin, room, to_wrap)
-            }
-            Limit::Comparison => unreachable!("it is handled above"),
-        };
-        (room, stride)
+        let first = step.rows.remove(0);
+        let most = self.code.sub(self.row_length, start.x());
+        Run::longest(self.code, version, self.uniforms, first, most)
     }
 }

@@ -51,6 +51,8 @@ pub struct Version<'a> {
     pub divisors: Vec<(Value, i64)>,
     /// If a thread does nothing unless one of some conditions holds, those conditions.
     pub guards: Option<Vec<Value>>,
+    /// If all that the phase does is count a predicate that is uniform over a run, that predicate.
+    pub only_counts: Option<Value>,
 }
 
 impl<'a> Version<'a> {
@@ -77,9 +79,13 @@ impl<'a> Version<'a> {
         let known_at_start =
             |value: &Value| !facts.late.contains(value) && shapes.is_uniform(*value);
         let guards = guards(phase).filter(|guards| guards.iter().all(known_at_start));
+        let does_more =
+            phase.outputs().count() > 1 || phase.body.contains(&|inst| !inst.op.is_pure());
+        let only_counts =
+            phase.count.map(|(predicate, _)| predicate).filter(|p| known_at_start(p) && !does_more);
         let mut indexes = facts.indexes;
         indexes.retain(|inst| shapes.of(inst.result()) != Shape::Varying);
-        Self { shapes, indexes, limits, divisors, guards }
+        Self { shapes, indexes, limits, divisors, guards, only_counts }
     }
 }
 

@@ -1,0 +1,81 @@
+//! The values of a step, which may take the same columns of two rows of the block at once.
+//!
+//! Two rows double the work in flight and share whatever does not depend on the row, such as the
+//! loads from the right-hand matrix of a product.
+
+use cuda2wasm_ir::{Axis, Inst, Op, Special, Value};
+use cuda2wasm_opt::threads::{Phase, Shape, Shapes};
+use rustc_hash::FxHashMap;
+
+use super::Source;
+use super::block::Uniforms;
+use super::simd::Lanes;
+use super::version::Version;
+use crate::code::Node;
+
+/// The first thread of a step in one row.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub rank: Node,
+    /// Its `threadIdx`, unless the step may run on into the next row.
+    pub index: Option<[Node; 3]>,
+}
+
+impl Position {
+    pub fn x(self) -> Node {
+        self.index.map_or(self.rank, |index| index[0])
+    }
+}
+
+/// What a step has computed for one row.
+pub struct Row {
+    pub at: Position,
+    pub values: FxHashMap<Value, Lanes>,
+}
+
+impl Row {
+    pub fn new(at: Position) -> Self {
+        Self { at, values: FxHashMap::default() }
+    }
+
+    pub fn get(&self, value: Value, uniforms: &Uniforms) -> Lanes {
+        let from_block = || Lanes::Uniform(uniforms[value].expect("it is defined before its use"));
+        self.values.get(&value).cloned().unwrap_or_else(from_block)
+    }
+}
+
+/// How two rows can go through a phase together.
+pub struct Pairing {
+    /// A value is uniform here if it is the same in both rows.
+    across_rows: Shapes,
+    /// The conditions that depend on the row, on which the two must agree.
+    pub conditions: Vec<Value>,
+}
+
+impl Pairing {
+    /// `None` if rows could part in a way that is not known when they start.
+    pub fn new(source: &Source, phase: &Phase, version: &Version) -> Option<Self> {
+        let mut across_rows = Shapes::default();
+        phase.loads.iter().for_each(|&(value, _)| across_rows.assume(value, Shape::Varying));
+        let seed = |inst: &Inst, _: &Shapes| {
+            matches!(inst.op, Op::Special(Special::ThreadIdx(Axis::Y) | Special::ThreadRank))
+                .then_some(Shape::Varying)
+        };
+        across_rows.analyze(&phase.body, source.function, &source.constants, &seed);
+        let mut conditions = Vec::new();
+        phase.body.walk(&mut |inst| {
+            if matches!(inst.op, Op::If | Op::BreakIf) && !across_rows.is_uniform(inst.args[0]) {
+                conditions.push(inst.args[0]);
+            }
+        });
+        let known_at_start =
+            |&condition: &Value| version.indexes.iter().any(|inst| inst.result() == condition);
+        let has_own_memory = !source.function.slots.is_empty();
+        (conditions.iter().all(known_at_start) && !has_own_memory && phase.count.is_none())
+            .then_some(Self { across_rows, conditions })
+    }
+
+    pub fn is_shared(&self, value: Value) -> bool {
+        self.across_rows.is_uniform(value)
+    }
+}
