@@ -27,6 +27,14 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
+    /// Measure the math functions' errors on many random arguments
+    MathSweep {
+        /// Arguments for each function
+        #[arg(long, default_value_t = 2_000_000)]
+        samples: u32,
+        /// Only the functions whose test names contain this, such as "float exp("
+        filter: Option<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -39,5 +47,9 @@ fn main() -> Result<()> {
         Task::Fuzz { args } => {
             run(cargo().args(["run", "--release", "--package", "cuda2wasm-fuzz", "--"]).args(args))
         }
+        Task::MathSweep { samples, filter } => run(cargo()
+            .args(["test", "--package", "cuda2wasm-math-tests", "--", "--quiet"])
+            .args(filter)
+            .env("MATH_SAMPLES", samples.to_string())),
     }
 }

@@ -20,7 +20,7 @@ struct Binary16 {
 
     __device__ static int narrow(float x) {
         int magnitude = to_bits(fabs(x));
-        int normal = (min)(drop_bits(magnitude - ((127 - 15) << 23), 13), 0x7c00);
+        int normal = min(drop_bits(magnitude - ((127 - 15) << 23), 13), 0x7c00);
         // The last place of 0.5f is that of a subnormal half.
         int subnormal = to_bits(add_exact(fabs(x), 0.5f)) - to_bits(0.5f);
         int result = select(magnitude < to_bits(0x1p-14f), subnormal, normal);
