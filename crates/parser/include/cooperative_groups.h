@@ -142,11 +142,11 @@ template <unsigned width> class thread_block_tile<width, void> : public __lane_g
     __device__ static constexpr unsigned num_threads() { return width; }
     __device__ static constexpr unsigned size() { return width; }
 
-#define __LIB_TILE_SHUFFLE(name, Lane)                                              \
-    template <class Value> __device__ Value name(Value value, Lane lane) const {    \
-        return __lib::shuffle_any(value, [=](auto word) {                           \
-            return __##name##_sync(__mask(), word, lane, width);                    \
-        });                                                                         \
+#define __LIB_TILE_SHUFFLE(name, Lane)                                           \
+    template <class Value> __device__ Value name(Value value, Lane lane) const { \
+        return __lib::shuffle_any(value, [=](auto word) {                        \
+            return __##name##_sync(__mask(), word, lane, width);                 \
+        });                                                                      \
     }
     __LIB_TILE_SHUFFLE(shfl, int)
     __LIB_TILE_SHUFFLE(shfl_up, unsigned)

@@ -1,6 +1,4 @@
-// The driver API. Device code can use only what it includes.
+// The driver API. Device code can use only its version.
 #pragma once
-
-#include "stdint.h"
 
 #define CUDA_VERSION CUDART_VERSION

@@ -1,7 +1,7 @@
 // cuRAND's device API, declared only so that a kernel that uses it is told so by name.
 #pragma once
 
-#define __LIB_RANDOM_STATE(name)                            \
+#define __LIB_RANDOM_STATE(name)                             \
     struct __LIB_UNSUPPORTED("cuRAND's device API") name {}; \
     typedef name name##_t;
 

@@ -1,8 +1,6 @@
 // printf conversions for the integer types of known width.
 #pragma once
 
-#include "stdint.h"
-
 #define PRId8 "d"
 #define PRId16 "d"
 #define PRId32 "d"

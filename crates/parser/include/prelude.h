@@ -1,10 +1,13 @@
-// What nvcc gives every .cu file without an #include. It is read before each file.
+// What nvcc gives every .cu file without an #include, and what the host headers that we skip would
+// bring with them. It is read before each file, whose own types and variables hide those here.
 //
 // Whatever is not CUDA's own name lives in namespace __lib, or starts with __LIB_.
 #pragma once
 
 #include "builtin/c_types.h"
+#include "stdint.h"
 #include "builtin/primitives.h"
+#include "type_traits"
 #include "builtin/vector_types.h"
 
 #include "builtin/integer.h"
@@ -20,6 +23,7 @@
 #include "builtin/rounding_modes.h"
 
 #include "assert.h"
+#include "float.h"
 #include "limits.h"
 #include "builtin/c_names_in_std.h"
 #include "algorithm"

@@ -1,6 +1,10 @@
-// The integer types of known width, as on x86-64 Linux. The prelude has int8_t to int64_t.
+// The integer types of known width, as on x86-64 Linux.
 #pragma once
 
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;

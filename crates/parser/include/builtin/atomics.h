@@ -57,14 +57,14 @@ __device__ ushort atomicCAS(ushort* address, ushort expected, ushort value) {
 // Every atomic is atomic for the whole system, so a scope changes nothing.
 #define __LIB_SCOPED(name, scope) \
     template <class T, class V> __device__ T name##scope(T* p, V v) { return name(p, (T)v); }
-#define __LIB_SCOPE(scope)                                                                     \
-    __LIB_SCOPED(atomicAdd, scope) __LIB_SCOPED(atomicSub, scope)                              \
-    __LIB_SCOPED(atomicMin, scope) __LIB_SCOPED(atomicMax, scope)                              \
-    __LIB_SCOPED(atomicInc, scope) __LIB_SCOPED(atomicDec, scope)                              \
-    __LIB_SCOPED(atomicAnd, scope) __LIB_SCOPED(atomicOr, scope)                               \
-    __LIB_SCOPED(atomicXor, scope) __LIB_SCOPED(atomicExch, scope)                             \
+#define __LIB_SCOPE(scope)                                                                      \
+    __LIB_SCOPED(atomicAdd, scope) __LIB_SCOPED(atomicSub, scope)                               \
+    __LIB_SCOPED(atomicMin, scope) __LIB_SCOPED(atomicMax, scope)                               \
+    __LIB_SCOPED(atomicInc, scope) __LIB_SCOPED(atomicDec, scope)                               \
+    __LIB_SCOPED(atomicAnd, scope) __LIB_SCOPED(atomicOr, scope)                                \
+    __LIB_SCOPED(atomicXor, scope) __LIB_SCOPED(atomicExch, scope)                              \
     template <class T, class E, class V> __device__ T atomicCAS##scope(T* p, E expected, V v) { \
-        return atomicCAS(p, (T)expected, (T)v);                                                \
+        return atomicCAS(p, (T)expected, (T)v);                                                 \
     }
 
 __LIB_SCOPE(_block)

@@ -4,7 +4,6 @@
 namespace std {
 
 using ::size_t; using ::ptrdiff_t; using ::clock_t;
-using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;
 using ::abs; using ::labs; using ::llabs;
 using ::printf; using ::memcpy; using ::memset; using ::malloc; using ::free; using ::clock;
 

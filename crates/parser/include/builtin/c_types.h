@@ -1,5 +1,4 @@
-// The C library's basic types and macros, as on x86-64 Linux. The unsigned exact-width types are
-// left to <stdint.h>, because a file that does not include it may define them its own way.
+// The C library's basic types and macros, as on x86-64 Linux.
 #pragma once
 
 typedef unsigned long size_t;
@@ -7,11 +6,6 @@ typedef long ssize_t;
 typedef long ptrdiff_t;
 typedef long clock_t;
 typedef long time_t;
-
-typedef signed char int8_t;
-typedef short int16_t;
-typedef int int32_t;
-typedef long int64_t;
 
 typedef unsigned short ushort;
 typedef unsigned int uint;

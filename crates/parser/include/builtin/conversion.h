@@ -14,10 +14,10 @@ __device__ double __hiloint2double(int hi, int lo) {
     return __lib::from_bits((long long)hi << 32 | (unsigned)lo);
 }
 
-#define __LIB_TO_INTEGER(name, F, T)                           \
-    __device__ T name##_rn(F x) { return (T)__lib::rint(x); }  \
-    __device__ T name##_rz(F x) { return (T)x; }               \
-    __device__ T name##_ru(F x) { return (T)__lib::ceil(x); }  \
+#define __LIB_TO_INTEGER(name, F, T)                          \
+    __device__ T name##_rn(F x) { return (T)__lib::rint(x); } \
+    __device__ T name##_rz(F x) { return (T)x; }              \
+    __device__ T name##_ru(F x) { return (T)__lib::ceil(x); } \
     __device__ T name##_rd(F x) { return (T)__lib::floor(x); }
 
 __LIB_TO_INTEGER(__float2int, float, int)

@@ -8,16 +8,16 @@
     __device__ unsigned T name(T, unsigned T) __LIB_OP(unsigned_op);          \
     __device__ unsigned T name(unsigned T, T) __LIB_OP(unsigned_op);
 
-#define __LIB_EXTREMA(name, signed_op, unsigned_op, float_op)                  \
-    __LIB_EXTREMUM(name, int, signed_op, unsigned_op)                          \
-    __LIB_EXTREMUM(name, long, signed_op, unsigned_op)                         \
-    __LIB_EXTREMUM(name, long long, signed_op, unsigned_op)                    \
-    __device__ float name(float, float) __LIB_OP(float_op);                    \
-    __device__ double name(double, double) __LIB_OP(float_op);                 \
-    __device__ double name(float a, double b) { return name((double)a, b); }   \
-    __device__ double name(double a, float b) { return name(a, (double)b); }   \
-    __device__ unsigned u##name(unsigned, unsigned) __LIB_OP(unsigned_op);     \
-    __device__ long long ll##name(long long, long long) __LIB_OP(signed_op);   \
+#define __LIB_EXTREMA(name, signed_op, unsigned_op, float_op)                \
+    __LIB_EXTREMUM(name, int, signed_op, unsigned_op)                        \
+    __LIB_EXTREMUM(name, long, signed_op, unsigned_op)                       \
+    __LIB_EXTREMUM(name, long long, signed_op, unsigned_op)                  \
+    __device__ float name(float, float) __LIB_OP(float_op);                  \
+    __device__ double name(double, double) __LIB_OP(float_op);               \
+    __device__ double name(float a, double b) { return name((double)a, b); } \
+    __device__ double name(double a, float b) { return name(a, (double)b); } \
+    __device__ unsigned u##name(unsigned, unsigned) __LIB_OP(unsigned_op);   \
+    __device__ long long ll##name(long long, long long) __LIB_OP(signed_op); \
     __device__ __lib::u64 ull##name(__lib::u64, __lib::u64) __LIB_OP(unsigned_op);
 
 __LIB_EXTREMA(min, "smin", "umin", "fmin")

@@ -29,7 +29,9 @@ __device__ float __tanf(float x) { return __sinf(x) / __cosf(x); }
 __device__ void __sincosf(float x, float* s, float* c) { *s = __sinf(x), *c = __cosf(x); }
 __device__ float __fdividef(float x, float y) { return x / y; }
 __device__ float fdividef(float x, float y) { return x / y; }
-__device__ float __saturatef(float x) { return __lib::select(x > 0, __lib::at_most(x, 1.0f), 0.0f); }
+__device__ float __saturatef(float x) {
+    return __lib::select(x > 0, __lib::at_most(x, 1.0f), 0.0f);
+}
 
 namespace __lib {
 
@@ -50,12 +52,17 @@ __LIB_THROUGH_DOUBLE(normcdfinv)
 __LIB_THROUGH_DOUBLE(lgamma)
 __LIB_THROUGH_DOUBLE(tgamma)
 
+// `double`, if all the types are numbers.
+template <class... Types>
+using Promoted =
+    std::enable_if_t<((std::is_arithmetic_v<Types> || std::is_enum_v<Types>) && ...), double>;
+
 }  // namespace __lib
 
 // Defines name##f and both overloads of `name`. The signature is a macro of the float type.
-#define __LIB_MATH(name, signature, ...)                             \
-    __device__ signature(name##f, float) { return __VA_ARGS__; }     \
-    __device__ signature(name, float) { return __VA_ARGS__; }        \
+#define __LIB_MATH(name, signature, ...)                         \
+    __device__ signature(name##f, float) { return __VA_ARGS__; } \
+    __device__ signature(name, float) { return __VA_ARGS__; }    \
     __device__ signature(name, double) { return __VA_ARGS__; }
 
 // Those of standard C++ are also in `std`, and compute in double for any other argument types.
@@ -63,9 +70,9 @@ __LIB_THROUGH_DOUBLE(tgamma)
 
 #define __LIB_OF_1(name, F) F name(F x)
 #define __LIB_CUDA_1(name) __LIB_MATH(name, __LIB_OF_1, __lib::name(x))
-#define __LIB_STANDARD_1(name)                                                      \
-    __LIB_CUDA_1(name)                                                              \
-    template <class X> __device__ double name(X x) { return name((double)x); }      \
+#define __LIB_STANDARD_1(name)                                                             \
+    __LIB_CUDA_1(name)                                                                     \
+    template <class X> __device__ __lib::Promoted<X> name(X x) { return name((double)x); } \
     __LIB_STANDARD(name)
 
 __LIB_STANDARD_1(fabs) __LIB_STANDARD_1(floor) __LIB_STANDARD_1(ceil) __LIB_STANDARD_1(trunc)
@@ -82,11 +89,11 @@ __LIB_CUDA_1(sinpi) __LIB_CUDA_1(cospi) __LIB_CUDA_1(erfcx) __LIB_CUDA_1(normcdf
 __LIB_CUDA_1(erfinv) __LIB_CUDA_1(erfcinv) __LIB_CUDA_1(normcdfinv)
 
 #define __LIB_OF_2(name, F) F name(F x, F y)
-#define __LIB_STANDARD_2(name)                                    \
-    __LIB_MATH(name, __LIB_OF_2, __lib::name(x, y))               \
-    template <class X, class Y> __device__ double name(X x, Y y) { \
-        return name((double)x, (double)y);                        \
-    }                                                             \
+#define __LIB_STANDARD_2(name)                                                    \
+    __LIB_MATH(name, __LIB_OF_2, __lib::name(x, y))                               \
+    template <class X, class Y> __device__ __lib::Promoted<X, Y> name(X x, Y y) { \
+        return name((double)x, (double)y);                                        \
+    }                                                                             \
     __LIB_STANDARD(name)
 
 __LIB_STANDARD_2(fmin) __LIB_STANDARD_2(fmax) __LIB_STANDARD_2(fdim) __LIB_STANDARD_2(copysign)
@@ -98,7 +105,7 @@ __LIB_MATH(rhypot, __LIB_OF_2, __lib::rhypot(x, y))
 __LIB_MATH(norm3d, __LIB_OF_3, __lib::norm3d(x, y, z))
 __LIB_MATH(rnorm3d, __LIB_OF_3, __lib::rnorm3d(x, y, z))
 __LIB_MATH(fma, __LIB_OF_3, __lib::fma(x, y, z))
-template <class X, class Y, class Z> __device__ double fma(X x, Y y, Z z) {
+template <class X, class Y, class Z> __device__ __lib::Promoted<X, Y, Z> fma(X x, Y y, Z z) {
     return fma((double)x, (double)y, (double)z);
 }
 __LIB_STANDARD(fma)

@@ -66,25 +66,27 @@ template <class T> __device__ Inexact<double> inexact_double(T x) {
 
 }  // namespace __lib
 
-#define __LIB_MODES(name, F, parameters, nearest, inexact)                              \
-    __device__ F name##_rn parameters { return nearest; }                               \
+#define __LIB_MODES(name, F, parameters, nearest, inexact)                                 \
+    __device__ F name##_rn parameters { return nearest; }                                  \
     __device__ F name##_rz parameters { return __lib::round_toward_zero(__lib::inexact); } \
-    __device__ F name##_ru parameters { return __lib::round_up(__lib::inexact); }       \
+    __device__ F name##_ru parameters { return __lib::round_up(__lib::inexact); }          \
     __device__ F name##_rd parameters { return __lib::round_down(__lib::inexact); }
 
 // Rounding down gives -0 for a sum that cancels, so it is rounding up in a mirror.
-#define __LIB_SUMS(name, F, b_signed)                                                            \
-    __device__ F name##_rn(F a, F b) { return __lib::add_exact(a, b_signed); }                   \
-    __device__ F name##_rz(F a, F b) { return __lib::round_toward_zero(__lib::inexact_add(a, b_signed)); } \
+#define __LIB_SUMS(name, F, b_signed)                                                             \
+    __device__ F name##_rn(F a, F b) { return __lib::add_exact(a, b_signed); }                    \
+    __device__ F name##_rz(F a, F b) {                                                            \
+        return __lib::round_toward_zero(__lib::inexact_add(a, b_signed));                         \
+    }                                                                                             \
     __device__ F name##_ru(F a, F b) { return __lib::round_up(__lib::inexact_add(a, b_signed)); } \
     __device__ F name##_rd(F a, F b) { return -name##_ru(-a, -b); }
 
-#define __LIB_ARITHMETIC(prefix, F)                                                      \
-    __LIB_SUMS(prefix##add, F, b)                                                        \
-    __LIB_SUMS(prefix##sub, F, -b)                                                       \
-    __LIB_MODES(prefix##mul, F, (F a, F b), __lib::mul_exact(a, b), inexact_mul(a, b))   \
-    __LIB_MODES(prefix##div, F, (F a, F b), a / b, inexact_div(a, b))                    \
-    __LIB_MODES(prefix##rcp, F, (F a), 1 / a, inexact_div(F(1), a))                      \
+#define __LIB_ARITHMETIC(prefix, F)                                                    \
+    __LIB_SUMS(prefix##add, F, b)                                                      \
+    __LIB_SUMS(prefix##sub, F, -b)                                                     \
+    __LIB_MODES(prefix##mul, F, (F a, F b), __lib::mul_exact(a, b), inexact_mul(a, b)) \
+    __LIB_MODES(prefix##div, F, (F a, F b), a / b, inexact_div(a, b))                  \
+    __LIB_MODES(prefix##rcp, F, (F a), 1 / a, inexact_div(F(1), a))                    \
     __LIB_MODES(prefix##sqrt, F, (F a), __lib::sqrt(a), inexact_sqrt(a))
 
 __LIB_ARITHMETIC(__f, float)

@@ -28,17 +28,17 @@ __device__ int __all(int predicate) { return __all_sync(__activemask(), predicat
 
 // Shuffles. The form without a mask is a template, so that a file may add its own for `double`.
 
-#define __LIB_SHUFFLE(name, Lane, op)                                                      \
-    __device__ int name##_sync(unsigned, int, Lane, int = 32) __LIB_OP(op);                \
-    __device__ unsigned name##_sync(unsigned, unsigned, Lane, int = 32) __LIB_OP(op);      \
-    __device__ long name##_sync(unsigned, long, Lane, int = 32) __LIB_OP(op);              \
-    __device__ ulong name##_sync(unsigned, ulong, Lane, int = 32) __LIB_OP(op);            \
-    __device__ long long name##_sync(unsigned, long long, Lane, int = 32) __LIB_OP(op);    \
-    __device__ __lib::u64 name##_sync(unsigned, __lib::u64, Lane, int = 32) __LIB_OP(op);  \
-    __device__ float name##_sync(unsigned, float, Lane, int = 32) __LIB_OP(op);            \
-    __device__ double name##_sync(unsigned, double, Lane, int = 32) __LIB_OP(op);          \
-    template <class T> __device__ T name(T value, Lane lane, int width = 32) {             \
-        return name##_sync(__activemask(), value, lane, width);                            \
+#define __LIB_SHUFFLE(name, Lane, op)                                                     \
+    __device__ int name##_sync(unsigned, int, Lane, int = 32) __LIB_OP(op);               \
+    __device__ unsigned name##_sync(unsigned, unsigned, Lane, int = 32) __LIB_OP(op);     \
+    __device__ long name##_sync(unsigned, long, Lane, int = 32) __LIB_OP(op);             \
+    __device__ ulong name##_sync(unsigned, ulong, Lane, int = 32) __LIB_OP(op);           \
+    __device__ long long name##_sync(unsigned, long long, Lane, int = 32) __LIB_OP(op);   \
+    __device__ __lib::u64 name##_sync(unsigned, __lib::u64, Lane, int = 32) __LIB_OP(op); \
+    __device__ float name##_sync(unsigned, float, Lane, int = 32) __LIB_OP(op);           \
+    __device__ double name##_sync(unsigned, double, Lane, int = 32) __LIB_OP(op);         \
+    template <class T> __device__ T name(T value, Lane lane, int width = 32) {            \
+        return name##_sync(__activemask(), value, lane, width);                           \
     }
 
 __LIB_SHUFFLE(__shfl, int, "shuffle.index")

@@ -5,9 +5,9 @@
 
 namespace cooperative_groups {
 
-#define __LIB_COMBINER(name, result)                                              \
-    template <class Value> struct name {                                          \
-        __device__ Value operator()(Value a, Value b) const { return result; }    \
+#define __LIB_COMBINER(name, result)                                           \
+    template <class Value> struct name {                                       \
+        __device__ Value operator()(Value a, Value b) const { return result; } \
     };
 
 __LIB_COMBINER(plus, a + b)

@@ -6,7 +6,8 @@
 namespace cooperative_groups {
 
 template <unsigned width, class Parent, class Value, class Combine>
-__device__ Value reduce(const thread_block_tile<width, Parent>& tile, Value value, Combine combine) {
+__device__ Value reduce(const thread_block_tile<width, Parent>& tile, Value value,
+                        Combine combine) {
     for (unsigned distance = width / 2; distance > 0; distance /= 2)
         value = combine(value, tile.shfl_xor(value, distance));
     return value;

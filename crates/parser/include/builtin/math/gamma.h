@@ -40,7 +40,8 @@ __device__ double lgamma(double x) {
         result = select(isinf(far.hi), far.hi, rounded(far));
     } else {
         Recurrence steps = gamma_recurrence(x);
-        result = rounded(sum(steps.log_base, scaled(wide_log(steps.factor), steps.divides ? -1.0 : 1.0)));
+        Wide<double> log_factor = scaled(wide_log(steps.factor), select(steps.divides, -1.0, 1.0));
+        result = rounded(sum(steps.log_base, log_factor));
     }
     return select(isinf(x) | ((x <= 0) & (trunc(x) == x)), infinity<double>(), result);
 }

@@ -27,7 +27,8 @@ template <class F> __device__ F special_pow(F x, F y, F result) {
     result = select(saturates, select((a > 1) == (y > 0), infinity<F>(), F(0)), result);
     result = select(a == 1, F(1), result);
     result = select(odd, flip_sign(result, x), result);
-    result = select(((x < 0) & isfinite(x) & !whole) | isnan(x) | isnan(y), not_a_number<F>(), result);
+    bool complex = (x < 0) & isfinite(x) & !whole;
+    result = select(complex | isnan(x) | isnan(y), not_a_number<F>(), result);
     return select((x == 1) | (y == 0), F(1), result);
 }
 
@@ -109,18 +110,18 @@ template <class F> __device__ F rnorm(int count, const F* values) {
     return select(any_infinite(count, values), F(0), select(isinf(y), y, result));
 }
 
-#define __LIB_LENGTHS(of_2, of_3, of_4, of_any)                      \
-    template <class F> __device__ F of_2(F x, F y) {                 \
-        F sides[] = {x, y};                                          \
-        return of_any(2, sides);                                     \
-    }                                                                \
-    template <class F> __device__ F of_3(F x, F y, F z) {            \
-        F sides[] = {x, y, z};                                       \
-        return of_any(3, sides);                                     \
-    }                                                                \
-    template <class F> __device__ F of_4(F x, F y, F z, F w) {       \
-        F sides[] = {x, y, z, w};                                    \
-        return of_any(4, sides);                                     \
+#define __LIB_LENGTHS(of_2, of_3, of_4, of_any)                \
+    template <class F> __device__ F of_2(F x, F y) {           \
+        F sides[] = {x, y};                                    \
+        return of_any(2, sides);                               \
+    }                                                          \
+    template <class F> __device__ F of_3(F x, F y, F z) {      \
+        F sides[] = {x, y, z};                                 \
+        return of_any(3, sides);                               \
+    }                                                          \
+    template <class F> __device__ F of_4(F x, F y, F z, F w) { \
+        F sides[] = {x, y, z, w};                              \
+        return of_any(4, sides);                               \
     }
 
 __LIB_LENGTHS(hypot, norm3d, norm4d, norm)

@@ -111,8 +111,8 @@ __device__ float tan(float x) {
 __device__ double tan(double x) {
     Angle<double> angle = reduce(x);
     double r = angle.r, square = r * r;
-    double sin_tail = mul_add(square * r, sin_poly(square), angle.tail * mul_add(square, -0.5, 1.0));
-    Wide<double> s = ordered_sum(r, sin_tail);
+    double from_tail = angle.tail * mul_add(square, -0.5, 1.0);
+    Wide<double> s = ordered_sum(r, mul_add(square * r, sin_poly(square), from_tail));
     Wide<double> c = ordered_sum(1.0, mul_add(square, cos_poly(square), -r * angle.tail));
     bool odd = (angle.quadrant & 1) != 0;
     Wide<double> above = {select(odd, -c.hi, s.hi), select(odd, -c.lo, s.lo)};

@@ -3,31 +3,31 @@
 // A float has over twice their precision, so rounding its sum, product, quotient or root gives
 // the correctly rounded result. Each macro defines a function for scalars and one for pairs.
 
-#define __LIB_UNARY(name, pair_name, ...)                                        \
-    __device__ __LIB_ONE name(__LIB_ONE __a) {                                   \
-        float a = __a;                                                           \
-        return __VA_ARGS__;                                                      \
-    }                                                                            \
+#define __LIB_UNARY(name, pair_name, ...)      \
+    __device__ __LIB_ONE name(__LIB_ONE __a) { \
+        float a = __a;                         \
+        return __VA_ARGS__;                    \
+    }                                          \
     __device__ __LIB_TWO pair_name(__LIB_TWO a) { return {name(a.x), name(a.y)}; }
 
-#define __LIB_BINARY(name, pair_name, ...)                        \
-    __device__ __LIB_ONE name(__LIB_ONE __a, __LIB_ONE __b) {     \
-        float a = __a, b = __b;                                   \
-        return __VA_ARGS__;                                       \
-    }                                                             \
-    __device__ __LIB_TWO pair_name(__LIB_TWO a, __LIB_TWO b) {    \
-        return {name(a.x, b.x), name(a.y, b.y)};                  \
+#define __LIB_BINARY(name, pair_name, ...)                     \
+    __device__ __LIB_ONE name(__LIB_ONE __a, __LIB_ONE __b) {  \
+        float a = __a, b = __b;                                \
+        return __VA_ARGS__;                                    \
+    }                                                          \
+    __device__ __LIB_TWO pair_name(__LIB_TWO a, __LIB_TWO b) { \
+        return {name(a.x, b.x), name(a.y, b.y)};               \
     }
 
-#define __LIB_TERNARY(name, pair_name, ...)                                                    \
-    __device__ __LIB_ONE name(__LIB_ONE a, __LIB_ONE b, __LIB_ONE c) { return __VA_ARGS__; }   \
-    __device__ __LIB_TWO pair_name(__LIB_TWO a, __LIB_TWO b, __LIB_TWO c) {                    \
-        return {name(a.x, b.x, c.x), name(a.y, b.y, c.y)};                                     \
+#define __LIB_TERNARY(name, pair_name, ...)                                                  \
+    __device__ __LIB_ONE name(__LIB_ONE a, __LIB_ONE b, __LIB_ONE c) { return __VA_ARGS__; } \
+    __device__ __LIB_TWO pair_name(__LIB_TWO a, __LIB_TWO b, __LIB_TWO c) {                  \
+        return {name(a.x, b.x, c.x), name(a.y, b.y, c.y)};                                   \
     }
 
-#define __LIB_SATURATING(name, op)                  \
-    __LIB_BINARY(name, name##2, a op b)             \
-    __LIB_BINARY(name##_rn, name##2_rn, a op b)     \
+#define __LIB_SATURATING(name, op)              \
+    __LIB_BINARY(name, name##2, a op b)         \
+    __LIB_BINARY(name##_rn, name##2_rn, a op b) \
     __LIB_BINARY(name##_sat, name##2_sat, __saturatef(a op b))
 
 __LIB_SATURATING(__hadd, +) __LIB_SATURATING(__hsub, -) __LIB_SATURATING(__hmul, *)
@@ -81,22 +81,24 @@ __device__ int __hisinf(__LIB_ONE a) { return __lib::isinf((float)a) * ((float)a
 
 // Operators
 
-#define __LIB_OPERATOR(Type, op, name)                                                 \
-    __device__ Type operator op(const Type& a, const Type& b) { return name(a, b); }   \
+#define __LIB_OPERATOR(Type, op, name)                                               \
+    __device__ Type operator op(const Type& a, const Type& b) { return name(a, b); } \
     __device__ Type& operator op##=(Type& a, const Type& b) { return a = name(a, b); }
 #define __LIB_RELATION(Type, op, name) \
     __device__ bool operator op(const Type& a, const Type& b) { return name(a, b); }
-#define __LIB_STEP(Type, op, ...)                                                           \
-    __device__ Type& operator op##op(Type& a) { return a = a op Type(__VA_ARGS__); }        \
-    __device__ Type operator op##op(Type& a, int) { return std::exchange(a, a op Type(__VA_ARGS__)); }
-#define __LIB_OPERATORS(Type, both, pair, divide, ...)                                            \
-    __LIB_OPERATOR(Type, +, __hadd##pair) __LIB_OPERATOR(Type, -, __hsub##pair)                   \
-    __LIB_OPERATOR(Type, *, __hmul##pair) __LIB_OPERATOR(Type, /, divide)                         \
-    __LIB_RELATION(Type, ==, both##eq##pair) __LIB_RELATION(Type, !=, both##neu##pair)            \
-    __LIB_RELATION(Type, <, both##lt##pair) __LIB_RELATION(Type, <=, both##le##pair)              \
-    __LIB_RELATION(Type, >, both##gt##pair) __LIB_RELATION(Type, >=, both##ge##pair)              \
-    __LIB_STEP(Type, +, __VA_ARGS__) __LIB_STEP(Type, -, __VA_ARGS__)                             \
-    __device__ Type operator+(const Type& a) { return a; }                                        \
+#define __LIB_STEP(Type, op, ...)                                                    \
+    __device__ Type& operator op##op(Type& a) { return a = a op Type(__VA_ARGS__); } \
+    __device__ Type operator op##op(Type& a, int) {                                  \
+        return std::exchange(a, a op Type(__VA_ARGS__));                             \
+    }
+#define __LIB_OPERATORS(Type, both, pair, divide, ...)                                 \
+    __LIB_OPERATOR(Type, +, __hadd##pair) __LIB_OPERATOR(Type, -, __hsub##pair)        \
+    __LIB_OPERATOR(Type, *, __hmul##pair) __LIB_OPERATOR(Type, /, divide)              \
+    __LIB_RELATION(Type, ==, both##eq##pair) __LIB_RELATION(Type, !=, both##neu##pair) \
+    __LIB_RELATION(Type, <, both##lt##pair) __LIB_RELATION(Type, <=, both##le##pair)   \
+    __LIB_RELATION(Type, >, both##gt##pair) __LIB_RELATION(Type, >=, both##ge##pair)   \
+    __LIB_STEP(Type, +, __VA_ARGS__) __LIB_STEP(Type, -, __VA_ARGS__)                  \
+    __device__ Type operator+(const Type& a) { return a; }                             \
     __device__ Type operator-(const Type& a) { return __hneg##pair(a); }
 
 #ifdef __LIB_SCALAR_OPERATORS

@@ -13,24 +13,24 @@ __device__ __LIB_ONE __LIB_NAME(__short_as_, )(short bits) {
 
 // Numbers
 
-#define __LIB_DIRECTED(name, Number, away_from_zero)                                        \
-    __device__ __LIB_ONE name(Number a) {                                                   \
-        return __LIB_NAME(__ushort_as_, )(                                                  \
-            __lib::narrow_directed<__LIB_FORMAT>(__lib::stand_in(a), away_from_zero));      \
+#define __LIB_DIRECTED(name, Number, away_from_zero)                                   \
+    __device__ __LIB_ONE name(Number a) {                                              \
+        return __LIB_NAME(__ushort_as_, )(                                             \
+            __lib::narrow_directed<__LIB_FORMAT>(__lib::stand_in(a), away_from_zero)); \
     }
-#define __LIB_NARROWING(prefix, Number)                                   \
-    __device__ __LIB_ONE __LIB_NAME(prefix, _rn)(Number a) { return a; }  \
-    __LIB_DIRECTED(__LIB_NAME(prefix, _rz), Number, false)                \
-    __LIB_DIRECTED(__LIB_NAME(prefix, _ru), Number, a > 0)                \
+#define __LIB_NARROWING(prefix, Number)                                  \
+    __device__ __LIB_ONE __LIB_NAME(prefix, _rn)(Number a) { return a; } \
+    __LIB_DIRECTED(__LIB_NAME(prefix, _rz), Number, false)               \
+    __LIB_DIRECTED(__LIB_NAME(prefix, _ru), Number, a > 0)               \
     __LIB_DIRECTED(__LIB_NAME(prefix, _rd), Number, !(a > 0))
 
-#define __LIB_ROUNDED(suffix, Integer, round)                            \
-    __device__ Integer __LIB_NAME(__, suffix)(__LIB_ONE a) {             \
-        return __lib::saturate_to<Integer>(__lib::round((float)a));      \
+#define __LIB_ROUNDED(suffix, Integer, round)                       \
+    __device__ Integer __LIB_NAME(__, suffix)(__LIB_ONE a) {        \
+        return __lib::saturate_to<Integer>(__lib::round((float)a)); \
     }
-#define __LIB_INTEGER(name, Integer)                                                        \
-    __LIB_NARROWING(__##name##2, Integer)                                                   \
-    __LIB_ROUNDED(2##name##_rn, Integer, rint) __LIB_ROUNDED(2##name##_rz, Integer, trunc)  \
+#define __LIB_INTEGER(name, Integer)                                                       \
+    __LIB_NARROWING(__##name##2, Integer)                                                  \
+    __LIB_ROUNDED(2##name##_rn, Integer, rint) __LIB_ROUNDED(2##name##_rz, Integer, trunc) \
     __LIB_ROUNDED(2##name##_ru, Integer, ceil) __LIB_ROUNDED(2##name##_rd, Integer, floor)
 
 __device__ float __LIB_NAME(__, 2float)(__LIB_ONE a) { return a; }
@@ -61,12 +61,12 @@ __device__ __LIB_TWO __lowhigh2highlow(__LIB_TWO a) { return {a.y, a.x}; }
 
 // Shuffles
 
-#define __LIB_NARROW_SHUFFLE(name, Lane)                                                      \
-    __device__ __LIB_ONE name(unsigned mask, __LIB_ONE a, Lane lane, int width = 32) {        \
-        return __LIB_NAME(__ushort_as_, )(name(mask, (int)a.__x, lane, width));               \
-    }                                                                                         \
-    __device__ __LIB_TWO name(unsigned mask, __LIB_TWO a, Lane lane, int width = 32) {        \
-        return __lib::unpacked<__LIB_TWO>(name(mask, __lib::packed(a), lane, width));         \
+#define __LIB_NARROW_SHUFFLE(name, Lane)                                               \
+    __device__ __LIB_ONE name(unsigned mask, __LIB_ONE a, Lane lane, int width = 32) { \
+        return __LIB_NAME(__ushort_as_, )(name(mask, (int)a.__x, lane, width));        \
+    }                                                                                  \
+    __device__ __LIB_TWO name(unsigned mask, __LIB_TWO a, Lane lane, int width = 32) { \
+        return __lib::unpacked<__LIB_TWO>(name(mask, __lib::packed(a), lane, width));  \
     }
 
 __LIB_NARROW_SHUFFLE(__shfl_sync, int)

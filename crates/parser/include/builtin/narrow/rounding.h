@@ -45,7 +45,9 @@ template <class Integer> __device__ Integer saturate_to(float x) {
 }
 
 // A pair of narrow floats as the word that it is in memory.
-template <class Pair> __device__ u32 packed(Pair pair) { return pair.x.__x | (u32)pair.y.__x << 16; }
+template <class Pair> __device__ u32 packed(Pair pair) {
+    return pair.x.__x | (u32)pair.y.__x << 16;
+}
 
 template <class Pair> __device__ Pair unpacked(u32 word) {
     Pair pair;
