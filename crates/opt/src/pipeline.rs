@@ -1,6 +1,6 @@
 //! The passes, in the order in which they run.
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use cuda2wasm_ir::{Diagnostic, FuncId, Function, Module, Span, verify_function};
 
 use crate::passes::{self, Context};
@@ -105,7 +105,7 @@ pub fn optimize_observed(
     observer: Observer,
 ) -> Result<(), Diagnostic> {
     options.disabled_passes.iter().try_for_each(|name| check_optional(name))?;
-    let mut runner = Runner { module, options, observer, settled: Vec::new() };
+    let mut runner = Runner { module, options, observer, kernel: None, settled: Vec::new() };
     drop_unreachable(runner.module);
     runner.everywhere(PREPARE);
     for _ in 0..MAX_ROUNDS {
@@ -122,7 +122,8 @@ pub fn optimize_observed(
 
 /// Runs one of [`pass_names`] once over the whole module.
 pub fn run_pass(module: &mut Module, name: &str, options: &Options) -> Result<(), Diagnostic> {
-    let mut runner = Runner { module, options, observer: &mut |_, _| {}, settled: Vec::new() };
+    let mut runner =
+        Runner { module, options, observer: &mut |_, _| {}, kernel: None, settled: Vec::new() };
     match name {
         INLINE => runner.inline(),
         _ => runner.everywhere(std::slice::from_ref(find_pass(name)?)),
@@ -169,6 +170,8 @@ struct Runner<'a> {
     module: &'a mut Module,
     options: &'a Options,
     observer: Observer<'a>,
+    /// The index of the kernel whose body is the current function.
+    kernel: Option<usize>,
     /// The passes that have found nothing to do since the current function last changed.
     settled: Vec<&'static str>,
 }
@@ -187,7 +190,12 @@ impl Runner<'_> {
     }
 
     fn everywhere(&mut self, steps: &[Step]) {
+        let mut kernels = SecondaryMap::new();
+        for (index, kernel) in self.module.kernels.iter().enumerate() {
+            kernels[kernel.function] = Some(index);
+        }
         for id in self.module.functions.keys() {
+            self.kernel = kernels[id];
             self.settled.clear();
             self.steps(steps, id);
         }
@@ -211,7 +219,7 @@ impl Runner<'_> {
             return false;
         }
         let mut function = std::mem::take(&mut self.module.functions[id]);
-        let kernel = self.module.kernels.iter().find(|kernel| kernel.function == id);
+        let kernel = self.kernel.map(|index| &self.module.kernels[index]);
         let context =
             Context { globals: &self.module.globals, kernel, contract: self.options.contract };
         let changed = (pass.run)(&mut function, &context);

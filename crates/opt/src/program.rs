@@ -13,7 +13,7 @@ const SHARED_BUDGET: usize = 20_000;
 /// Where not everything fits, only callees up to this size are inlined.
 const SMALL: usize = 64;
 /// Inlining nests blocks no deeper than this, which bounds the recursion of every pass.
-const MAX_NESTING: usize = 256;
+const MAX_NESTING: usize = 1200;
 
 /// The functions that kernels and globals reach.
 #[derive(Default)]
@@ -134,7 +134,8 @@ pub fn inline_calls(module: &mut Module) -> EntitySet<FuncId> {
     for &id in graph.order.iter().filter(|&&id| !graph.recursive.contains(id)) {
         extents[id] = Some(measure(&module.functions[id].body, &extents));
     }
-    let mut needed = EntitySet::new();
+    let (mut needed, mut kernels) = (EntitySet::new(), EntitySet::new());
+    kernels.extend(module.kernels.iter().map(|kernel| kernel.function));
     needed.extend(roots(module));
     let (mut shared_budget, mut changed) = (SHARED_BUDGET, EntitySet::new());
     for &id in graph.order.iter().rev() {
@@ -142,8 +143,7 @@ pub fn inline_calls(module: &mut Module) -> EntitySet<FuncId> {
             continue;
         }
         let mut own_budget = BUDGET;
-        let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
-        let budget = if is_kernel { &mut own_budget } else { &mut shared_budget };
+        let budget = if kernels.contains(id) { &mut own_budget } else { &mut shared_budget };
         let mut function = std::mem::take(&mut module.functions[id]);
         let mut body = std::mem::take(&mut function.body);
         let mut inliner = Inliner {

@@ -43,8 +43,8 @@ fn exploding_calls_stay_calls() {
 #[test]
 fn inlining_does_not_nest_without_bound() {
     let module =
-        chain(1000, "x: i32 = load.i32.volatile p\nc: bool = eq x, 0\nif c { call.NEXT p }");
-    let run = std::thread::Builder::new().stack_size(8 << 20).spawn(|| optimized(module));
+        chain(1300, "x: i32 = load.i32.volatile p\nc: bool = eq x, 0\nif c { call.NEXT p }");
+    let run = std::thread::Builder::new().stack_size(64 << 20).spawn(|| optimized(module));
     assert!(has_calls(&run.unwrap().join().unwrap()));
 }
 
