@@ -9,7 +9,8 @@ use crate::shell::{cargo, files, python_with, run};
 
 /// A longer source file has more than one job.
 const MAX_LINES: usize = 700;
-const PYTHON_TOOLS: [&str; 2] = ["mypy==2.5.0", "ruff==0.17.8"];
+/// NumPy is there for its types.
+const PYTHON_TOOLS: [&str; 3] = ["mypy==2.5.0", "numpy==2.4.6", "ruff==0.17.8"];
 
 pub fn lint() -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;

@@ -3,6 +3,8 @@
 mod lint;
 mod shell;
 
+use std::process::Command;
+
 use anyhow::Result;
 use clap::Parser;
 
@@ -35,6 +37,13 @@ enum Task {
         /// Only the functions whose test names contain this, such as "float exp("
         filter: Option<String>,
     },
+    /// Measure a release build beside PoCL, Intel's OpenCL runtime and NVRTC
+    #[command(disable_help_flag = true)]
+    Bench {
+        /// Passed to `benches/run`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -51,5 +60,10 @@ fn main() -> Result<()> {
             .args(["test", "--package", "cuda2wasm-math-tests", "--", "--quiet"])
             .args(filter)
             .env("MATH_SAMPLES", samples.to_string())),
+        Task::Bench { args } => {
+            let packages = ["--package=cuda2wasm-cli", "--package=cuda2wasm-benches"];
+            run(cargo().args(["build", "--release", "--locked"]).args(packages))?;
+            run(Command::new("benches/run").args(args))
+        }
     }
 }

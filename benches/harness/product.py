@@ -1,0 +1,86 @@
+"""cuda2wasm, through its command line."""
+
+import json
+import statistics
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from runner import Job, output_of, wall_ms, warm_median
+
+# A child inherits its parent's peak, so a small process starts the one that is measured.
+PEAK_KIB = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def transpile(binary: Path, job: Job) -> Path:
+    module = job.scratch / "kernel.wasm"
+    output_of(binary, "transpile", job.source, "-o", module)
+    return module
+
+
+class StoredModule:
+    """The module that `transpile` writes, under `run` and `bench`."""
+
+    def __init__(self, binary: Path, job: Job, flags: Sequence[str] = ()) -> None:
+        self.binary, self.job, case = binary, job, job.case
+        self.args = [str(transpile(binary, job)), "--shared", str(case.shared), *flags]
+        for flag, size in (("--grid", case.grid), ("--block", case.block)):
+            self.args += [flag, ",".join(map(str, size))]
+        for name, value in case.args.items():
+            if isinstance(value, np.ndarray):
+                np.save(path := job.scratch / f"{name}.npy", value)
+                self.args.append(f"{name}={path}")
+            else:
+                self.args.append(f"{name}={value}")
+
+    def check(self) -> None:
+        saved = {name: self.job.scratch / f"{name}.out.npy" for name in self.job.case.expected}
+        saves = [f"--save={name}={path}" for name, path in saved.items()]
+        output_of(self.binary, "run", *self.args, *saves)
+        self.job.check({name: np.load(path) for name, path in saved.items()})
+        for path in saved.values():
+            path.unlink()
+
+    def median_ms(self) -> float:
+        (result,) = json.loads(output_of(self.binary, "bench", *self.args, "--json"))["results"]
+        return float(result["median_ms"])
+
+    def peak_mib(self) -> float:
+        """The most resident memory that `run` takes."""
+        command = (sys.executable, "-S", "-c", PEAK_KIB, str(self.binary), "run", *self.args)
+        return int(output_of(*command)) / 1024
+
+
+class CompileInProcess:
+    """Source to module in a process that has done it before."""
+
+    WARM_UP, SAMPLES = 3, 15
+
+    def __init__(self, binary: Path, job: Job) -> None:
+        self.command = (binary.with_name("compile-timer"), job.source)
+
+    def check(self) -> None:
+        output_of(*self.command, "1")
+
+    def median_ms(self) -> float:
+        times = output_of(*self.command, str(self.WARM_UP + self.SAMPLES)).split()
+        return statistics.median(map(float, times[self.WARM_UP :]))
+
+
+class CompileCommand:
+    """`transpile`, from the start of its process to the end."""
+
+    def __init__(self, binary: Path, job: Job) -> None:
+        self.binary, self.job = binary, job
+
+    def check(self) -> None:
+        transpile(self.binary, self.job)
+
+    def median_ms(self) -> float:
+        return warm_median(lambda: wall_ms(self.check))
