@@ -8,6 +8,7 @@ mod data_type;
 mod manifest;
 #[cfg(feature = "read")]
 mod read;
+pub mod wgsl;
 
 pub use data_type::{DataType, Field, Param, Scalar, Struct};
 pub use manifest::{

@@ -1,4 +1,4 @@
-//! What a module says about itself, stored as JSON in its last custom section.
+//! What a module says about itself, stored as JSON in a custom section.
 
 use serde::{Deserialize, Serialize};
 

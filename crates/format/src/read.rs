@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use wasmparser::{Parser, Payload};
 
+use crate::wgsl::{Resource, Shader, Shaders};
 use crate::{DataType, Manifest, Patch, abi};
 
 /// Why some bytes are not a module that this crate can read.
@@ -40,6 +41,7 @@ pub struct Features {
 pub struct StoredModule<'a> {
     wasm: &'a [u8],
     data: &'a [u8],
+    shaders: Option<&'a [u8]>,
     manifest: Manifest,
 }
 
@@ -49,17 +51,19 @@ impl<'a> StoredModule<'a> {
         if !Parser::is_core_wasm(wasm) {
             return Err(ReadError::NotWasm);
         }
-        let (mut json, mut data) = (None, &[][..]);
+        let (mut json, mut data, mut shaders) = (None, &[][..], None);
         for payload in Parser::new(0).parse_all(wasm) {
             if let Payload::CustomSection(section) = payload.map_err(damaged)? {
                 match section.name() {
                     Manifest::SECTION => json = Some(section.data()),
                     Manifest::DATA_SECTION => data = section.data(),
+                    Shaders::SECTION => shaders = Some(section.data()),
                     _ => {}
                 }
             }
         }
-        let module = Self { wasm, data, manifest: parse(json.ok_or(ReadError::Foreign)?)? };
+        let manifest = parse(json.ok_or(ReadError::Foreign)?)?;
+        let module = Self { wasm, data, shaders, manifest };
         match module.misplaced() {
             Some(what) => Err(damaged(format_args!("{what} lies out of bounds"))),
             None => Ok(module),
@@ -74,6 +78,24 @@ impl<'a> StoredModule<'a> {
     /// The first bytes of the globals, before relocation. The rest start as zero.
     pub fn data(&self) -> &'a [u8] {
         self.data
+    }
+
+    /// Reads and checks the WGSL shaders, unless the module was compiled without them.
+    pub fn shaders(&self) -> Result<Option<Shaders>, ReadError> {
+        let Some(json) = self.shaders else { return Ok(None) };
+        let shaders: Shaders = serde_json::from_slice(json).map_err(damaged)?;
+        let is_whole = |shader: &Shader| {
+            shader.parts.iter().all(|&part| (part as usize) < shaders.parts.len())
+                && matches!(
+                    shader.bindings.first().map(|first| &first.resource),
+                    Some(Resource::Launch { .. })
+                )
+        };
+        let mut all = shaders.kernels.iter().flat_map(|kernel| &kernel.shaders);
+        if shaders.kernels.len() != self.manifest.kernels.len() || !all.all(is_whole) {
+            return Err(damaged("a shader is missing or incomplete"));
+        }
+        Ok(Some(shaders))
     }
 
     /// The module's bytes for an engine with these features.
