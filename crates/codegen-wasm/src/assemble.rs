@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use cuda2wasm_format::{self as format, Location, Manifest, Patch, Patches, Path, Site, abi};
 use cuda2wasm_ir::layout::GlobalsBlock;
-use cuda2wasm_ir::{Diagnostic, Kernel, Module, SourceMap, Span};
+use cuda2wasm_ir::{Diagnostic, Kernel, Module, Op, SourceMap, Span};
 use wasm_encoder::{
-    CodeSection, CustomSection, EntityType, ExportKind, ExportSection, FunctionSection,
-    ImportSection, MemoryType, TypeSection,
+    CodeSection, ConstExpr, CustomSection, ElementSection, Elements, EntityType, ExportKind,
+    ExportSection, FunctionSection, ImportSection, MemoryType, RefType, TableSection, TableType,
+    TypeSection,
 };
 
-use crate::code::{Body, FuncIndex, Ty};
+use crate::code::{Body, FuncIndex, Precision, Ty};
 use crate::launch::FrameLayout;
+use crate::soft_fma;
 
 /// The limits that browsers put on one function.
 const MAX_FUNCTION_BYTES: usize = 7_654_321;
@@ -37,19 +39,29 @@ pub struct Assembler<'a> {
     pub soft_fma: [FuncIndex; 2],
     signatures: Vec<(Vec<Ty>, Vec<Ty>)>,
     functions: Vec<Option<(Body, Span)>>,
+    table: Vec<u32>,
     kernels: Vec<(format::Kernel, FuncIndex, Span)>,
 }
 
 impl<'a> Assembler<'a> {
     pub fn new(module: &'a Module) -> Result<Self, Diagnostic> {
-        Ok(Self {
+        let mut assembler = Self {
             module,
             globals: GlobalsBlock::new(module)?,
             soft_fma: [FuncIndex(u32::MAX); 2],
             signatures: Vec::new(),
             functions: Vec::new(),
+            table: Vec::new(),
             kernels: Vec::new(),
-        })
+        };
+        if module.functions.values().any(|f| f.body.contains(&|inst| inst.op == Op::Fma)) {
+            assembler.soft_fma = [Precision::Single, Precision::Double].map(|precision| {
+                let index = assembler.declare();
+                assembler.define(index, soft_fma::function(precision), Span::default());
+                index
+            });
+        }
+        Ok(assembler)
     }
 
     /// The index of a function type.
@@ -65,6 +77,17 @@ impl<'a> Assembler<'a> {
     pub fn declare(&mut self) -> FuncIndex {
         self.functions.push(None);
         FuncIndex((Imported::ALL.len() + self.functions.len() - 1) as u32)
+    }
+
+    /// Reserves consecutive indices for functions that are called through the table. It gives the
+    /// first function, and its index in the table.
+    pub fn declare_in_table(&mut self, count: usize) -> (FuncIndex, u32) {
+        let first = self.table.len();
+        for _ in 0..count {
+            let index = self.declare();
+            self.table.push(index.0);
+        }
+        (FuncIndex(self.table[first]), first as u32)
     }
 
     pub fn define(&mut self, index: FuncIndex, body: Body, span: Span) {
@@ -177,7 +200,24 @@ impl<'a> Assembler<'a> {
         let mut bytes = Vec::new();
         wasm_encoder::Encode::encode(&MemoryType { shared: true, ..memory }, &mut bytes);
         let offset = wasm.section(&types).section(&imports).len() - bytes.len();
-        wasm.section(&functions).section(&exports);
+        let size = self.table.len() as u64;
+        let (mut tables, mut elements) = (TableSection::new(), ElementSection::new());
+        if size > 0 {
+            let (element_type, maximum) = (RefType::FUNCREF, Some(size));
+            tables.table(TableType {
+                element_type,
+                table64: false,
+                minimum: size,
+                maximum,
+                shared: false,
+            });
+            elements.active(
+                None,
+                &ConstExpr::i32_const(0),
+                Elements::Functions((&self.table).into()),
+            );
+        }
+        wasm.section(&functions).section(&tables).section(&exports).section(&elements);
         Patch { bytes, offsets: vec![offset as u32] }
     }
 }

@@ -6,14 +6,19 @@
 mod assemble;
 mod code;
 mod launch;
+mod resumable;
 mod scalar;
+mod soft_fma;
 mod vector;
 mod worker;
+
+use std::cell::LazyCell;
 
 use cuda2wasm_format::Manifest;
 use cuda2wasm_ir::{Diagnostic, Module, SourceMap};
 
 use crate::assemble::Assembler;
+use crate::resumable::Resumable;
 
 /// Choices that do not change a kernel's result.
 #[derive(Clone, Debug, Default)]
@@ -37,14 +42,22 @@ pub struct Output {
 pub fn generate(
     module: &Module,
     sources: &SourceMap,
-    _options: &Options,
+    options: &Options,
 ) -> Result<Output, Diagnostic> {
     let (mut assembler, mut remarks) = (Assembler::new(module)?, Vec::new());
+    let width_one = LazyCell::new(|| Resumable::new(module));
     for kernel in &module.kernels {
+        if options.force_scalar {
+            width_one.compile(&mut assembler, kernel)?;
+            continue;
+        }
         let mut function = module.functions[kernel.function].clone();
         match cuda2wasm_opt::threads::prepare(&mut function) {
             Ok(()) => remarks.extend(vector::compile(&mut assembler, kernel, function)?),
-            Err(obstacle) => return Err(vector::explain_obstacle(kernel, obstacle)),
+            Err(obstacle) => {
+                remarks.push(vector::explain_obstacle(kernel, obstacle));
+                width_one.compile(&mut assembler, kernel)?;
+            }
         }
     }
     let (wasm, manifest) = assembler.finish(sources)?;

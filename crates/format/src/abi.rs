@@ -28,6 +28,10 @@ pub const MARGIN: u32 = 4096;
 /// The alignment of buffers, globals, launch records and frames.
 pub const ALIGN: u32 = 256;
 
+/// Bytes of the engine's own stack that a kernel may need, if its frames are as large as
+/// wasmtime's can be. Recursion ends in a stack overflow fault before it takes more.
+pub const ENGINE_STACK: u32 = 1 << 20;
+
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 1024;
 /// The most bytes of arguments that a kernel takes, as on a GPU.

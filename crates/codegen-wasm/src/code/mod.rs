@@ -172,6 +172,23 @@ impl Code {
         self.take_all(results)
     }
 
+    /// Calls the function at `index` in the table, whose type has the index `signature`.
+    pub fn call_indirect(
+        &mut self,
+        signature: u32,
+        index: Node,
+        args: &[Node],
+        result: Ty,
+    ) -> Node {
+        self.push_all(args);
+        self.push_all(&[index]);
+        self.plain(wasm_encoder::Instruction::CallIndirect {
+            type_index: signature,
+            table_index: 0,
+        });
+        self.take(result)
+    }
+
     pub fn trap(&mut self, cause: Cause) {
         self.emit(Item::Site(self.span, cause));
         self.plain(wasm_encoder::Instruction::Unreachable);

@@ -34,7 +34,9 @@ thread_local! {
 
 impl Memory {
     pub fn new(limit: u64) -> Result<Arc<Self>> {
-        let engine = Engine::new(Config::new().shared_memory(true)).map_err(Error::device)?;
+        let mut config = Config::new();
+        config.shared_memory(true).max_wasm_stack(abi::ENGINE_STACK as usize);
+        let engine = Engine::new(&config).map_err(Error::device)?;
         let shared = SharedMemory::new(&engine, MemoryType::shared(1, abi::MAX_PAGES))
             .map_err(Error::device)?;
         let pool = Mutex::new(Pool::new(limit));
