@@ -13,9 +13,9 @@
 //!    can be bound as it says. If there is none, report the [`KernelShaders::refusal`], or else the
 //!    limit that the last shader passes. That one needs only WebGPU's default limits.
 //! 2. Make a pipeline from [`Shaders::source`], after the `enable` lines that the implementation
-//!    wants for the features. Its entry point is [`ENTRY_POINT`], and its constants are in
+//!    wants for the features. It starts at [`Shader::entry_point`], and its constants are in
 //!    [`overrides`]. Workgroup memory need not start as zero.
-//! 3. Bind [`Shader::bindings`] in group 0, each at its index in the list.
+//! 3. Bind [`Shader::bindings`] in group 0.
 //! 4. Dispatch a workgroup for each block. A grid past the device's limit, or past the room in the
 //!    [`Resource::Scratch`], is cut into boxes. Each box is a dispatch with its own
 //!    [`launch::FIRST_BLOCK`].
@@ -28,8 +28,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Cause, Location, abi};
 
-/// The name of every shader's entry point.
-pub const ENTRY_POINT: &str = "main";
 /// The most bytes in an allocation.
 pub const MAX_ALLOCATION: u64 = 1 << 31;
 /// The size of every buffer is a multiple of this, and not zero.
@@ -161,6 +159,8 @@ pub enum Reason {
 pub struct Shader {
     /// Its text, as indices into [`Shaders::parts`].
     pub parts: Vec<u32>,
+    /// The name of its function.
+    pub entry_point: String,
     /// What it needs beyond core WebGPU.
     pub features: Vec<Feature>,
     /// Whether any block fits, as it runs on at most [`FOLDED_INVOCATIONS`] invocations. Otherwise
@@ -213,6 +213,8 @@ impl Size {
 /// One buffer of a bind group.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
+    /// Its number in the group.
+    pub index: u32,
     /// What to bind.
     pub resource: Resource,
     /// Whether it is `read_write`.

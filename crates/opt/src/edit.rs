@@ -28,15 +28,18 @@ pub struct Replacements {
 }
 
 impl Replacements {
+    /// Lets `new` stand for `old`.
     pub fn insert(&mut self, old: Value, new: Value) {
         self.by[old] = self.resolve(new).into();
         self.any = true;
     }
 
+    /// Lets each new value stand for its old one.
     pub fn insert_all(&mut self, old: &[Value], new: &[Value]) {
         old.iter().zip(new).for_each(|(&old, &new)| self.insert(old, new));
     }
 
+    /// What stands for a value in the end.
     pub fn resolve(&self, mut value: Value) -> Value {
         while let Some(next) = self.by[value].expand() {
             value = next;
@@ -44,6 +47,7 @@ impl Replacements {
         value
     }
 
+    /// Whether nothing is replaced.
     pub fn is_empty(&self) -> bool {
         !self.any
     }
@@ -62,10 +66,12 @@ impl Replacements {
 pub struct Renamer(FxHashMap<Value, Value>);
 
 impl Renamer {
+    /// Gives each old value its new name.
     pub fn bind(&mut self, old: &[Value], new: &[Value]) {
         self.0.extend(old.iter().copied().zip(new.iter().copied()));
     }
 
+    /// A value's new name.
     pub fn get(&self, value: Value) -> Value {
         self.0.get(&value).copied().unwrap_or(value)
     }
@@ -77,6 +83,7 @@ impl Renamer {
         inst.blocks.iter_mut().for_each(|block| self.block(block, fresh));
     }
 
+    /// Like [`Self::inst`], for a whole block.
     pub fn block(&mut self, block: &mut Block, fresh: &mut impl FnMut(Value) -> Value) {
         self.define(&mut block.params, fresh);
         block.insts.iter_mut().for_each(|inst| self.inst(inst, fresh));

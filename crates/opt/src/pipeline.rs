@@ -131,6 +131,18 @@ pub fn run_pass(module: &mut Module, name: &str, options: &Options) -> Result<()
     Ok(())
 }
 
+/// Folds constants, shares equal values and drops dead code. It knows nothing of memory, so it
+/// serves a back end whose accesses have taken a form of their own.
+pub fn tidy(function: &mut Function) {
+    let context = Context { globals: &Default::default(), kernel: None, contract: false };
+    for _ in 0..MAX_ROUNDS {
+        passes::simplify::run(function, &context);
+        if !passes::drop_dead_code::run(function, &context) {
+            break;
+        }
+    }
+}
+
 /// The name of every pass, in alphabetical order.
 pub fn pass_names() -> Vec<&'static str> {
     let mut names: Vec<_> = all_passes().map(|(pass, _)| pass.name).chain([INLINE]).collect();

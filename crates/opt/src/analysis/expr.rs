@@ -13,6 +13,7 @@ use crate::edit::Types;
 
 /// A pure [`Op`] with its arguments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
 pub enum Expr {
     /// A parameter, or the result of an instruction that is not pure.
     #[default]
@@ -82,6 +83,7 @@ impl Expr {
 pub struct Exprs(SecondaryMap<Value, Expr>);
 
 impl Exprs {
+    /// Learns of every instruction of a function.
     pub fn new(function: &Function) -> Self {
         let mut exprs = Self::default();
         exprs.0.resize(function.types.len());
@@ -96,10 +98,12 @@ impl Exprs {
         }
     }
 
+    /// Learns what computes one value.
     pub fn insert(&mut self, value: Value, expr: Expr) {
         self.0[value] = expr;
     }
 
+    /// What a value is, if it is a constant.
     pub fn constant(&self, value: Value) -> Option<Const> {
         if let Expr::Const(constant) = self[value] { Some(constant) } else { None }
     }

@@ -30,11 +30,13 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// Adds an edge.
     pub fn add(&mut self, from: Value, to: Value) {
         let previous = self.last_edge[from].replace(self.edges.len() as u32);
         self.edges.push((to, previous));
     }
 
+    /// Where the edges from a value lead.
     pub fn successors(&self, from: Value) -> impl Iterator<Item = Value> {
         let edge = |index: Option<u32>| index.map(|index| self.edges[index as usize]);
         std::iter::successors(edge(self.last_edge[from]), move |&(_, previous)| edge(previous))

@@ -2,7 +2,7 @@
 //! the loop. An address's constant part goes last, so that neighbouring accesses share the rest.
 
 use cranelift_entity::SecondaryMap;
-use cuda2wasm_ir::{BinaryOp, Builder, Function, Op, Type, Value, eval};
+use cuda2wasm_ir::{BinaryOp, Builder, Const, Function, Op, Type, Value, eval};
 use smallvec::{SmallVec, smallvec};
 
 use super::Context;
@@ -11,6 +11,9 @@ use crate::edit::{BuildMemory, rewrite};
 
 /// How many operations to look through, which bounds the work for each address.
 const MAX_STEPS: u32 = 24;
+/// The largest constant to scale on its own. One that wrapped would keep an offset's bytes right,
+/// but not the index that a back end with typed arrays recovers from them.
+const MAX_CONSTANT: u64 = 1 << 24;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let mut splitter =
@@ -97,7 +100,11 @@ impl Splitter {
             {
                 let mut sum = self.split(builder, a);
                 sum.terms.iter_mut().for_each(|(_, term)| *term = builder.binary(op, *term, b));
-                let constant = eval::binary(op, sum.constant.into(), scale);
+                let wide = |number: i64| Const::from(number);
+                let constant = eval::binary(op, wide(sum.constant.into()), wide(scale.signed()));
+                if constant.signed().unsigned_abs() > MAX_CONSTANT {
+                    return whole;
+                }
                 Sum { constant: constant.signed() as i32, ..sum }
             }
             _ => return whole,

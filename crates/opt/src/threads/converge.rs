@@ -10,27 +10,52 @@ use cuda2wasm_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Obstacle, Reason, Shapes, has_barrier, is_barrier};
+use super::{Obstacle, Reason, Shapes, is_barrier};
 
-pub(super) fn converge_barriers(kernel: &mut Function) -> Result<(), Obstacle> {
-    if !kernel.body.contains(&is_barrier) {
+/// What a target does with a block's threads in lockstep.
+#[derive(Clone, Copy)]
+pub struct Lockstep {
+    /// Whether all threads must reach an instruction together, as they must a barrier.
+    pub waits: fn(&Inst) -> bool,
+    /// Whether two arms that both have a barrier may run one after the other. That is right only
+    /// if the caller has made sure that the threads of a block all take the same one.
+    pub arms_in_turn: bool,
+}
+
+impl Lockstep {
+    fn is_needed_in(self, inst: &Inst) -> bool {
+        inst.contains(&self.waits)
+    }
+}
+
+/// Moves every instruction that waits into control flow that all of a block's threads follow.
+pub fn converge(kernel: &mut Function, lockstep: Lockstep) -> Result<(), Obstacle> {
+    if !kernel.body.contains(&lockstep.waits) {
         return Ok(());
     }
     let mut uses = SecondaryMap::new();
     kernel.body.for_each_use(&mut |value| uses[value] += 1);
-    let converger = Converger { shapes: shapes_once_predicated(kernel), uses };
+    let converger = Converger { lockstep, shapes: shapes_once_predicated(kernel, lockstep), uses };
     let (body, span) = (std::mem::take(&mut kernel.body.insts), kernel.span);
     let mut builder = Builder { types: &mut kernel.types, insts: &mut kernel.body.insts, span };
     converger.emit(&mut builder, body, None)
 }
 
 /// A value that comes out of predicated code varies, which may make more code predicated.
-fn shapes_once_predicated(kernel: &Function) -> Shapes {
-    fn mark(block: &Block, predicated: bool, shapes: &Shapes, marked: &mut FxHashSet<Value>) {
+fn shapes_once_predicated(kernel: &Function, lockstep: Lockstep) -> Shapes {
+    fn mark(
+        block: &Block,
+        lockstep: Lockstep,
+        predicated: bool,
+        shapes: &Shapes,
+        marked: &mut FxHashSet<Value>,
+    ) {
         for inst in &block.insts {
-            if has_barrier(inst) {
+            if lockstep.is_needed_in(inst) {
                 let predicated = predicated || diverges(inst, shapes);
-                inst.blocks.iter().for_each(|block| mark(block, predicated, shapes, marked));
+                inst.blocks
+                    .iter()
+                    .for_each(|block| mark(block, lockstep, predicated, shapes, marked));
             } else if predicated && !inst.op.is_pure() {
                 marked.extend(inst.results.first());
             }
@@ -40,7 +65,7 @@ fn shapes_once_predicated(kernel: &Function) -> Shapes {
     loop {
         let is_marked = |inst: &Inst| inst.results.first().is_some_and(|v| marked.contains(v));
         let (shapes, before) = (Shapes::across_block(kernel, is_marked), marked.len());
-        mark(&kernel.body, false, &shapes, &mut marked);
+        mark(&kernel.body, lockstep, false, &shapes, &mut marked);
         if marked.len() == before {
             return shapes;
         }
@@ -56,6 +81,7 @@ fn diverges(inst: &Inst, shapes: &Shapes) -> bool {
 }
 
 struct Converger {
+    lockstep: Lockstep,
     shapes: Shapes,
     uses: SecondaryMap<Value, u32>,
 }
@@ -70,7 +96,7 @@ impl Converger {
     ) -> Result<(), Obstacle> {
         let mut group = Vec::new();
         for mut inst in insts {
-            if !has_barrier(&inst) && inst.op != Op::BreakIf {
+            if !self.lockstep.is_needed_in(&inst) && inst.op != Op::BreakIf {
                 group.push(inst);
                 continue;
             }
@@ -131,7 +157,7 @@ impl Converger {
     ) -> Result<(), Obstacle> {
         let [then, otherwise]: [Block; 2] = inst.blocks.try_into().expect("an `If` has two arms");
         let (condition, then_waits) = (inst.args[0], then.contains(&is_barrier));
-        if then_waits && otherwise.contains(&is_barrier) {
+        if then_waits && otherwise.contains(&is_barrier) && !self.lockstep.arms_in_turn {
             return Err(Obstacle { reason: Reason::SplitBarrier, span: inst.span });
         }
         let opposite = b.unary(UnaryOp::Not, condition);
@@ -196,7 +222,7 @@ fn both(b: &mut Builder, active: Option<Value>, condition: Value) -> Value {
 }
 
 /// Compares with zero the number of threads for which `predicate` holds.
-pub(super) fn count_is(b: &mut Builder, op: CompareOp, predicate: Value) -> Value {
+pub fn count_is(b: &mut Builder, op: CompareOp, predicate: Value) -> Value {
     let count = b.value(Op::Barrier(BarrierKind::Count), &[predicate], cuda2wasm_ir::Type::I32);
     let zero = b.constant(0);
     b.compare(op, count, zero)
@@ -209,7 +235,12 @@ fn skip_if_idle(b: &mut Builder, inst: Inst, active: Value) {
 }
 
 /// Emits `If condition { inside }`, whose results take over the values that escape from it.
-fn guard(b: &mut Builder, condition: Value, mut inside: Block, escapes: impl Fn(Value) -> bool) {
+pub fn guard(
+    b: &mut Builder,
+    condition: Value,
+    mut inside: Block,
+    escapes: impl Fn(Value) -> bool,
+) {
     let (mut results, mut renamed) = (Vec::new(), FxHashMap::default());
     for value in inside.insts.iter_mut().flat_map(|inst| &mut inst.results) {
         if escapes(*value) {

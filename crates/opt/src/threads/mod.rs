@@ -11,7 +11,8 @@ mod shape;
 
 use cuda2wasm_ir::{Function, Inst, Op};
 
-pub use obstacle::{Obstacle, Reason};
+pub use converge::{Lockstep, converge, count_is, guard};
+pub use obstacle::{Obstacle, Reason, arms_meet, waits};
 pub use phases::{Cell, Phase, PhaseId, Plan, Region, Stage, split};
 pub use shape::{Constants, Shape, Shapes};
 
@@ -19,16 +20,18 @@ pub use shape::{Constants, Shape, Shapes};
 /// needs. Between barriers, threads may then run in lockstep and warps in any order.
 pub fn prepare(kernel: &mut Function) -> Result<(), Obstacle> {
     obstacle::find(kernel)?;
-    converge::converge_barriers(kernel)?;
+    converge(kernel, Lockstep { waits: is_barrier, arms_in_turn: false })?;
     interchange::interchange_loops(kernel);
     induction::split_inductions(kernel);
     Ok(())
 }
 
-fn has_barrier(inst: &Inst) -> bool {
+/// Whether it is a barrier, or has one nested in it.
+pub fn has_barrier(inst: &Inst) -> bool {
     inst.contains(&is_barrier)
 }
 
-fn is_barrier(inst: &Inst) -> bool {
+/// Whether it is a barrier.
+pub fn is_barrier(inst: &Inst) -> bool {
     matches!(inst.op, Op::Barrier(_))
 }

@@ -48,8 +48,8 @@ pub(super) fn find(kernel: &Function) -> Result<(), Obstacle> {
     found.map_or(Ok(()), Err)
 }
 
-/// Lanes meet across branches only at the same kind of operation, and with the same mask.
-fn arms_meet(arms: &[Block], constants: &Constants) -> bool {
+/// Whether lanes may meet across two arms: at the same kind of operation, with the same mask.
+pub fn arms_meet(arms: &[Block], constants: &Constants) -> bool {
     let operations = |arm: &Block| {
         let mut found = FxHashSet::default();
         arm.walk(&mut |inst| {
@@ -68,7 +68,7 @@ fn arms_meet(arms: &[Block], constants: &Constants) -> bool {
 }
 
 /// Whether leaving the loop can depend on a value that only another thread will change.
-fn waits(body: &Block, constants: &Constants) -> bool {
+pub fn waits(body: &Block, constants: &Constants) -> bool {
     let watches = |inst: &Inst| match inst.op {
         Op::Load(access) => access.volatile && access.space != Space::Local,
         op => matches!(op, Op::Atomic(..)),

@@ -80,7 +80,7 @@ pub struct Shapes(FxHashMap<Value, Shape>);
 
 impl Shapes {
     /// Shapes across a whole block, in which a thread's own index has no useful order.
-    pub(super) fn across_block(kernel: &Function, varying: impl Fn(&Inst) -> bool) -> Self {
+    pub fn across_block(kernel: &Function, varying: impl Fn(&Inst) -> bool) -> Self {
         let seed = |inst: &Inst, _: &Self| {
             let own = matches!(inst.op, Op::Special(Special::ThreadIdx(_) | Special::ThreadRank));
             (own || varying(inst)).then_some(Shape::Varying)
