@@ -1,11 +1,25 @@
 //! The front end: CUDA C++ to IR.
+//!
+//! [`preprocess`] makes tokens, `syntax` indexes them and parses declarations on demand, `sema`
+//! works out what those mean, and [`lower`] writes IR for the kernels and all that they reach.
+//! Nothing else is parsed, so host code neither costs time nor causes errors.
 
+mod error;
+mod limits;
 pub mod lower;
 pub mod preprocess;
+mod sema;
+mod syntax;
 
-use cuda2wasm_ir::{Diagnostic, Module, SourceMap};
+use bumpalo::Bump;
+use cuda2wasm_ir::{Diagnostic, Module, Severity, SourceMap};
 
+use error::{Error, Result};
+use preprocess::Preprocessed;
 pub use preprocess::{Files, NoFiles, Options};
+use sema::context::Context;
+use syntax::Source;
+use syntax::ast::{Pos, TokenRange};
 
 /// What the front end makes of one source file.
 #[derive(Debug, Default)]
@@ -32,6 +46,34 @@ pub fn parse(
     requested_kernels: &[String],
     files: &dyn Files,
 ) -> Parsed {
-    let unit = preprocess::preprocess(name, source, options, requested_kernels, files);
-    Parsed { sources: unit.sources, diagnostics: unit.diagnostics, ..Parsed::default() }
+    let mut unit = preprocess::preprocess(name, source, options, requested_kernels, files);
+    let mut parsed =
+        Parsed { diagnostics: std::mem::take(&mut unit.diagnostics), ..Parsed::default() };
+    if parsed.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
+        match compile(&mut unit, &mut parsed.skipped_templates) {
+            Ok(module) => parsed.module = module,
+            Err(error) => parsed.diagnostics.extend(error.into_diagnostics()),
+        }
+    }
+    Parsed { sources: unit.sources, ..parsed }
+}
+
+fn compile(unit: &mut Preprocessed, skipped_templates: &mut Vec<String>) -> Result<Module> {
+    // A requested name stands after the end of the file, where every declaration is visible.
+    let mut requested = Vec::new();
+    for snippet in &mut unit.snippets {
+        let start = unit.tokens.len() as Pos;
+        unit.tokens.append(snippet);
+        requested.push(TokenRange { start, end: unit.tokens.len() as Pos - 1 });
+    }
+    let arena = Bump::with_capacity(1 << 19);
+    let cx =
+        &Context::new(Source { arena: &arena, tokens: &unit.tokens, symbols: &unit.symbols }, unit);
+    let mut selection = sema::kernels::select(cx, &requested)?;
+    *skipped_templates = selection.skipped_templates;
+    match lower::module(cx, &selection.kernels) {
+        Ok(module) if selection.errors.is_empty() => return Ok(module),
+        lowered => selection.errors.extend(lowered.err()),
+    }
+    Err(Error::all(selection.errors))
 }

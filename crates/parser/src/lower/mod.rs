@@ -1,3 +1,45 @@
-//! Checked C++ to IR.
+//! Typed trees to IR.
+//!
+//! Lowering drives everything before it: starting from the kernels, it asks for the body of each
+//! function that it meets, and for the value of each variable.
 
+mod data_type;
+mod expr;
 pub mod flow;
+mod function;
+mod kernel;
+mod symbols;
+
+use cuda2wasm_ir::Module;
+
+use crate::error::{Error, Result};
+use crate::sema::context::Cx;
+use crate::sema::entity::Function;
+use symbols::Symbols;
+
+/// The module of `kernels`, or the errors in everything that they reach.
+pub(crate) fn module<'a>(cx: Cx<'a>, kernels: &[&'a Function<'a>]) -> Result<Module> {
+    let mut symbols = Symbols::new(cx);
+    let mut errors = Vec::new();
+    for &function in kernels {
+        match kernel::describe(&mut symbols, function, kernels) {
+            Ok(kernel) => symbols.module.kernels.push(kernel),
+            Err(error) => errors.push(error),
+        }
+        while let Some((id, function)) = symbols.next_function() {
+            match function::lower(&mut symbols, function) {
+                Ok(lowered) => symbols.module.functions[id] = lowered,
+                Err(error) => errors.push(symbols.blame_caller(id, error)),
+            }
+            // Whatever ran into a limit may well have asked for more of the same.
+            if errors.last().is_some_and(Error::is_limit) {
+                return Err(Error::all(errors));
+            }
+        }
+    }
+    let module = symbols.module;
+    errors.extend(
+        module.kernels.iter().filter_map(|one| kernel::check_shared_memory(&module, one).err()),
+    );
+    if errors.is_empty() { Ok(module) } else { Err(Error::all(errors)) }
+}

@@ -1,0 +1,205 @@
+//! What the compiler provides and no header can: launch variables, type traits, `new`, `delete`.
+
+use cuda2wasm_ir::{Axis, BinaryOp, Span, Special};
+
+use super::build::Build;
+use super::entity::Entity;
+use super::expr::{self, Operand};
+use super::init::{self, Initializer};
+use super::scope::Scope;
+use super::template::Given;
+use super::tree::{Expr, ExprKind, Object};
+use super::types::{Arg, Kind, Type};
+use super::{arithmetic, call, class, conversion, declare, layout, special, type_expr, virtuals};
+use crate::error::{Error, Result, bail, recover};
+use crate::syntax::ast::{self, Ident, Name, Pos};
+
+/// A name as if it were written at the end of the file, if any token spells it.
+fn name<'a>(scope: &'a Scope<'a>, text: &str, span: Span) -> Option<&'a Name<'a>> {
+    let id = scope.cx.id(text)?;
+    Some(scope.cx.alloc(Name::simple(Ident { id, pos: Pos::MAX, span })))
+}
+
+/// Declares `threadIdx` and its like in the global scope, with types from the bundled headers.
+pub fn declare_variables<'a>(global: &'a Scope<'a>) -> Result<()> {
+    type Row = (&'static str, &'static str, fn(Axis) -> Special);
+    const COORDINATES: [Row; 4] = [
+        ("threadIdx", "uint3", Special::ThreadIdx),
+        ("blockIdx", "uint3", Special::BlockIdx),
+        ("blockDim", "dim3", Special::BlockDim),
+        ("gridDim", "dim3", Special::GridDim),
+    ];
+    let b = Build::at(global.cx, Span::default());
+    for (variable, ty, special) in COORDINATES {
+        let bundled = b.cx.id(ty).and_then(|id| global.named(id).last());
+        if let Some((id, bundled)) = b.cx.id(variable).zip(bundled)
+            && let Entity::Type(ty) = declare::entity(bundled)?
+        {
+            let value = b.prvalue(ExprKind::Coordinates(Axis::ALL.map(special)), ty);
+            global.bind_everywhere(id, Entity::Value(value));
+        }
+    }
+    if let Some(id) = b.cx.id("warpSize") {
+        global.bind_everywhere(
+            id,
+            Entity::Value(b.integer(Type::INT, cuda2wasm_format::abi::WARP_SIZE.into())),
+        );
+    }
+    Ok(())
+}
+
+/// A call of a built-in function, if `name` is one.
+pub fn call<'a>(b: Build<'a>, name: &str, args: &[Operand<'a>]) -> Result<Option<&'a Expr<'a>>> {
+    Ok(Some(match (name, args) {
+        (
+            "__builtin_assert_fail",
+            [
+                Operand::Expr(Expr {
+                    kind: ExprKind::Object(Object::String([text @ .., _])), ..
+                }),
+            ],
+        ) => b.prvalue(ExprKind::Fail(text), Type::VOID),
+        ("__builtin_addressof", &[Operand::Expr(place)]) => b.address(b.glvalue(place)?),
+        _ => return Ok(None),
+    }))
+}
+
+/// A built-in whose arguments start with a type.
+pub fn with_types<'a>(b: Build<'a>, name: &str, given: &[Given<'a>]) -> Result<&'a Expr<'a>> {
+    if let ("__builtin_bit_cast", &[Given::Arg(Arg::Type(ty)), Given::Value(value)]) = (name, given)
+    {
+        let source = b.glvalue(value.expr()?)?;
+        if layout::of(ty, b.span)?.size != layout::of(source.ty, b.span)?.size {
+            bail!(b.span, "`{}` and `{ty}` differ in size", source.ty);
+        }
+        return Ok(b.read(b.member(source, 0, ty)));
+    }
+    let as_type = |one: &Given<'a>| match *one {
+        Given::Arg(arg @ Arg::Type(ty)) if !arg.is_dependent() => Ok(ty),
+        _ => bail!(b.span, "`{name}` takes types"),
+    };
+    let types: Vec<_> = given.iter().map(as_type).collect::<Result<_>>()?;
+    let answer = type_trait(b, name, &types)?
+        .ok_or_else(|| Error::unsupported(b.span, format_args!("this use of `{name}`")))?;
+    Ok(b.integer(Type::BOOL, answer.into()))
+}
+
+fn type_trait<'a>(b: Build<'a>, name: &str, types: &[Type<'a>]) -> Result<Option<bool>> {
+    let declval = |ty: Type<'a>| {
+        let reference = ty.reference(b.cx, ast::RefKind::Rvalue);
+        Operand::Expr(b.deref(b.integer(reference, 0)))
+    };
+    let is_copyable =
+        |ty| special::has_trait(ty, |t| t.trivial_copy && t.trivial_assign && t.trivial_destroy);
+    Ok(Some(match (name.trim_start_matches("__is_"), types) {
+        ("same", [one, other]) => one == other,
+        ("enum", [ty]) => matches!(ty.kind, Kind::Enum(_)),
+        ("class", [ty]) => ty.class().is_some_and(|class| !class.is_union()),
+        ("union", [ty]) => ty.class().is_some_and(|class| class.is_union()),
+        ("empty", &[ty]) => ty.class().is_some() && layout::of(ty, b.span)?.data_size == 0,
+        ("polymorphic", [ty]) => ty.class().map_or(Ok(false), virtuals::is_polymorphic)?,
+        ("abstract", [ty]) => ty.class().map_or(Ok(None), virtuals::pure_function)?.is_some(),
+        ("trivially_copyable", &[ty]) => is_copyable(ty)?,
+        ("trivially_destructible", &[ty]) => {
+            special::has_trait(ty, |traits| traits.trivial_destroy)?
+        }
+        ("trivial" | "pod", &[ty]) => is_copyable(ty)? && special::has_trivial_default(ty)?,
+        ("base_of", [base, derived]) => match derived.class().zip(base.class()) {
+            Some((derived, base)) => class::distance(derived, base)?.is_some(),
+            None => false,
+        },
+        ("convertible" | "convertible_to", &[from, to]) if from.is_void() || to.is_void() => {
+            from.kind == to.kind
+        }
+        ("convertible" | "convertible_to", &[from, to]) => {
+            conversion::implicit(b.cx, declval(from), to, true)?.is_some()
+        }
+        ("constructible", [ty, args @ ..]) => {
+            let args: Vec<_> = args.iter().copied().map(declval).collect();
+            recover(init::direct(b, *ty, b.cx.slice(&args)))?.is_some()
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Calls the bundled `malloc` or `free`.
+fn heap<'a>(
+    scope: &'a Scope<'a>,
+    b: Build<'a>,
+    function: &str,
+    arg: &'a Expr<'a>,
+) -> Result<&'a Expr<'a>> {
+    let name = name(scope, function, b.span)
+        .ok_or_else(|| Error::unsupported(b.span, "the device heap"))?;
+    call::by_name(scope.root(), b, name, b.cx.slice(&[arg.into()]), false)
+}
+
+pub fn new<'a>(scope: &'a Scope<'a>, b: Build<'a>, syntax: &ast::New<'a>) -> Result<&'a Expr<'a>> {
+    let ty = type_expr::resolve(scope, syntax.ty)?;
+    let value = init::initialize(b.cx, ty, Initializer::check(scope, syntax.init)?, b.span)?;
+    let count = syntax
+        .count
+        .map(|count| init::copy(b.cx, Type::SIZE, expr::operand(scope, count)?))
+        .transpose()?;
+    if count.is_some()
+        && !matches!(
+            syntax.init,
+            ast::Init::None
+                | ast::Init::Direct([])
+                | ast::Init::List(ast::Expr { kind: ast::ExprKind::List([]), .. })
+        )
+    {
+        return Err(Error::unsupported(b.span, "`new[]` with initial values"));
+    }
+    b.share(count.unwrap_or_else(|| b.integer(Type::SIZE, 1)), |count| {
+        let size = b.binary(
+            BinaryOp::Mul,
+            count,
+            b.integer(Type::SIZE, layout::of(ty, b.span)?.size.into()),
+        );
+        let memory = match *expr::operands(scope, syntax.placement)? {
+            [] => heap(scope, b, "malloc", size)?,
+            [place] => init::copy(b.cx, Type::VOID.pointer(b.cx), place)?,
+            _ => return Err(Error::unsupported(b.span, "a user-defined `operator new`")),
+        };
+        b.share(arithmetic::convert(b, memory, ty.pointer(b.cx)), |pointer| {
+            let effect = match syntax.count {
+                Some(_) => b.repeat(count, |index| {
+                    Ok(b.initialize(b.deref(b.advance(pointer, index)?), value))
+                })?,
+                None => b.initialize(b.deref(pointer), value),
+            };
+            let effect = effect.map(|effect| unless_null(b, pointer, effect));
+            Ok(b.sequence(effect.as_slice(), Some(pointer)))
+        })
+    })
+}
+
+pub fn delete<'a>(
+    scope: &'a Scope<'a>,
+    b: Build<'a>,
+    operand: &'a Expr<'a>,
+    is_array: bool,
+) -> Result<&'a Expr<'a>> {
+    let pointer = b.value(operand)?;
+    let Some(ty) = pointer.ty.pointee() else {
+        bail!(b.span, "`delete` needs a pointer, and this is `{}`", pointer.ty)
+    };
+    if is_array && !special::has_trait(ty, |traits| traits.trivial_destroy)? {
+        return Err(Error::unsupported(b.span, "`delete[]` of objects with destructors"));
+    }
+    b.share(pointer, |pointer| {
+        let destroy = unless_null(b, pointer, call::destroy(b, b.deref(pointer))?);
+        let free =
+            heap(scope, b, "free", arithmetic::convert(b, pointer, Type::VOID.pointer(b.cx)))?;
+        Ok(b.sequence(&[destroy, free], None))
+    })
+}
+
+fn unless_null<'a>(b: Build<'a>, pointer: &'a Expr<'a>, effect: &'a Expr<'a>) -> &'a Expr<'a> {
+    b.conditional(
+        arithmetic::convert(b, pointer, Type::BOOL),
+        b.sequence(&[effect], None),
+        b.void(),
+    )
+}

@@ -1,0 +1,266 @@
+//! Declarations in a block, and the statements that bring their variables to life.
+
+use cuda2wasm_ir::Span;
+
+use super::build::Build;
+use super::context::Lazy;
+use super::entity::{Entity, Storage, Variable};
+use super::expr::Operand;
+use super::scope::{Binding, Scope};
+use super::tree::{Expr, ExprKind, Stmt};
+use super::types::{Kind, Length, Type};
+use super::{
+    class, constant, declare, deduce, init, layout, member, names, special, type_expr, variable,
+    virtuals,
+};
+use crate::error::{Error, Result, bail};
+use crate::syntax::ast::{self, Decl, Declaration, Declarator, Id, Ident, Init, Name, TypeKind};
+use crate::syntax::index::{Declared, Role};
+
+pub fn declare<'a>(scope: &'a Scope<'a>, decl: Decl<'a>) -> Result<Vec<Stmt<'a>>> {
+    match decl {
+        Decl::Simple(declaration) => return simple(scope, declaration),
+        Decl::StaticAssert(condition, message) => {
+            declare::static_assert(scope, condition, message)?
+        }
+        Decl::Using(name) => bind_or_poison(scope, name.last.ident, declare::using(scope, name)),
+        Decl::NamespaceAlias(ident, name) => {
+            bind_or_poison(scope, ident, names::namespace(scope, name).map(Entity::Namespace))
+        }
+        // As outside functions, a namespace from a header that was skipped has nothing to add.
+        Decl::UsingNamespace(name) => {
+            if let Ok(target) = names::namespace(scope, name) {
+                scope.use_namespace(target, name.last.ident.pos, false);
+            }
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// Declares a name. If its declaration is at fault, each use of it gives that same error.
+fn bind_or_poison<'a>(scope: &'a Scope<'a>, ident: Ident, entity: Result<Entity<'a>>) {
+    match entity {
+        Ok(entity) => scope.bind(ident, entity),
+        Err(error) => {
+            let binding = scope.declare(Declared::new(ident.id, ident.pos, Role::Alias), None);
+            binding.entity.fail(scope.cx, error.fatal());
+        }
+    }
+}
+
+fn simple<'a>(scope: &'a Scope<'a>, declaration: &'a Declaration<'a>) -> Result<Vec<Stmt<'a>>> {
+    let mut statements = tags(scope, declaration)?;
+    for (index, declarator) in declaration.declarators.iter().enumerate() {
+        let added = one(scope, declaration, declarator).inspect_err(|error| {
+            let rest = declaration.declarators[index..].iter();
+            for &ident in rest.flat_map(|one| one.bindings.iter().chain([&one.name.last.ident])) {
+                if scope.named(ident.id).next().is_none() {
+                    bind_or_poison(scope, ident, Err(error.clone()));
+                }
+            }
+        });
+        statements.extend(added?);
+    }
+    Ok(statements)
+}
+
+/// Declares the class or enum that a declaration defines.
+fn tags<'a>(scope: &'a Scope<'a>, declaration: &'a Declaration<'a>) -> Result<Vec<Stmt<'a>>> {
+    let ident = match declaration.base.kind {
+        TypeKind::Class(ast::ClassSpec { name, body: Some(_), .. })
+        | TypeKind::Enum(ast::EnumSpec { name, enumerators: Some(_), .. }) => name.last.ident,
+        _ => return Ok(Vec::new()),
+    };
+    let ty = type_expr::define(scope, declaration.base)?;
+    if let Kind::Enum(enumeration) = ty.kind {
+        for binding in enumeration.scope.bindings().filter(|_| !enumeration.scoped) {
+            let ident =
+                Ident { id: binding.declared.id, pos: binding.declared.pos, span: binding.span() };
+            bind_new(scope, ident, declare::entity(binding)?)?;
+        }
+    }
+    if ident.id != Id::Anonymous {
+        if let Some(older) = scope.named(ident.id).find(|older| older.role() == Role::Tag) {
+            return Err(declare::redefined(ty, ident.span, older.span()));
+        }
+        scope.bind_as(Role::Tag, ident, Entity::Type(ty));
+    } else if declaration.declarators.is_empty() && ty.class().is_some() {
+        let unnamed =
+            scope.cx.alloc(Declarator::new(scope.cx.alloc(Name::simple(ident)), declaration.base));
+        let variable = variable::declare(scope, declaration.keywords, unnamed)?;
+        let b = Build::at(scope.cx, ident.span);
+        expose_members(scope, b, b.storage(variable), ident)?;
+        return bring_to_life(variable);
+    }
+    Ok(Vec::new())
+}
+
+/// Declares the members of an anonymous union as names of the block.
+fn expose_members<'a>(
+    scope: &'a Scope<'a>,
+    b: Build<'a>,
+    object: &'a Expr<'a>,
+    at: Ident,
+) -> Result<()> {
+    for &field in object.ty.class().map(class::fields).transpose()?.unwrap_or_default() {
+        let member = member::field(b, object, field)?;
+        match field.id {
+            Id::Anonymous => expose_members(scope, b, member, at)?,
+            id => bind_new(scope, Ident { id, ..at }, Entity::Value(member))?,
+        }
+    }
+    Ok(())
+}
+
+fn bind_new<'a>(scope: &'a Scope<'a>, ident: Ident, entity: Entity<'a>) -> Result<()> {
+    let clashes = |older: &&Binding<'a>| match (older.entity.known(), entity) {
+        (Some(Entity::Type(older)), Entity::Type(ty)) if older == ty => false,
+        (Some(Entity::Functions(_)), Entity::Functions(_)) => false,
+        (Some(Entity::Variable(older)), Entity::Variable(_))
+            if older.storage == Storage::DynamicShared =>
+        {
+            false
+        }
+        _ => older.role() != Role::Tag && ident.id != Id::Anonymous,
+    };
+    if let Some(older) = scope.named(ident.id).find(clashes) {
+        return Err(declare::redefined(scope.cx.spell(ident.id), ident.span, older.span()));
+    }
+    if !matches!(entity, Entity::Variable(_))
+        || scope.named(ident.id).all(|older| older.role() == Role::Tag)
+    {
+        scope.bind(ident, entity);
+    }
+    Ok(())
+}
+
+fn one<'a>(
+    scope: &'a Scope<'a>,
+    declaration: &'a Declaration<'a>,
+    declarator: &'a Declarator<'a>,
+) -> Result<Vec<Stmt<'a>>> {
+    let ident = declarator.name.last.ident;
+    let mut entity = declare::declarator(scope, declaration, declarator)?;
+    if let Entity::Variable(Variable {
+        syntax: None,
+        storage: Storage::Device | Storage::Constant,
+        ..
+    }) = entity
+    {
+        entity =
+            names::entity(scope.namespace(), &Name::simple(Ident { pos: ast::Pos::MAX, ..ident }))?;
+        return bind_new(scope, ident, entity).map(|()| Vec::new());
+    }
+    bind_new(scope, ident, entity)?;
+    let Entity::Variable(variable) = entity else { return Ok(Vec::new()) };
+    let statements = bring_to_life(variable)?;
+    if !declarator.bindings.is_empty() {
+        decompose(scope, variable, declarator.bindings)?;
+    }
+    Ok(statements)
+}
+
+fn bring_to_life<'a>(variable: &'a Variable<'a>) -> Result<Vec<Stmt<'a>>> {
+    let (b, ty, name) = (Build::at(variable.home.cx, variable.span), variable.ty, variable.name);
+    if variable.storage != Storage::Automatic {
+        layout::of_storage(ty, b.span)?;
+        return Ok(Vec::new());
+    }
+    let value = variable::initializer(variable)?.expect("an automatic variable is defined");
+    let (place, mut statements) = (b.storage(variable), vec![Stmt::Declare(variable)]);
+    if let Some(pure) = ty.innermost().0.class().map_or(Ok(None), virtuals::pure_function)? {
+        bail!(b.span, "`{name}` cannot be made, since `{pure}` is pure virtual");
+    }
+    let initialization = b.initialize(place, value);
+    if initialization.is_none() && ty.quals.constant && ty.innermost().0.class().is_none() {
+        bail!(b.span, "`{name}` is `const`, so it needs an initialiser");
+    }
+    if variable.is_constexpr {
+        constant::initial_value(variable)?;
+    }
+    // A table of constants is made once for the module, not by every thread.
+    if ty.element().is_some() && constant::of_variable(variable)?.is_some() {
+        return Ok(Vec::new());
+    }
+    statements.extend(initialization.map(Stmt::Expr));
+    let cleanup =
+        if ty.is_reference() { extend_lifetime(value) } else { special::destroy(b, place)? };
+    statements.extend(cleanup.map(Stmt::Defer));
+    Ok(statements)
+}
+
+/// Takes over the destruction of a temporary that a reference is bound to.
+fn extend_lifetime<'a>(bound: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
+    match bound.kind {
+        ExprKind::Same(inner) | ExprKind::Member(inner, _) => extend_lifetime(inner),
+        ExprKind::Temporary(temporary) => temporary.cleanup.take(),
+        _ => None,
+    }
+}
+
+/// Binds each of `names` to an element or field of `variable`.
+fn decompose<'a>(scope: &'a Scope<'a>, variable: &'a Variable<'a>, names: &[Ident]) -> Result<()> {
+    let b = Build::at(scope.cx, variable.span);
+    let object = b.follow(b.storage(variable));
+    let mut parts = Vec::new();
+    match object.ty.kind {
+        Kind::Array(_, Length::Known(length)) if length == names.len() as u64 => {
+            for index in 0..length {
+                parts.push(b.element(object, b.integer(Type::SIZE, index.into()))?);
+            }
+        }
+        Kind::Class(class) => {
+            for &field in class::fields(class)? {
+                parts.push(member::field(b, object, field)?);
+            }
+        }
+        _ => {}
+    }
+    if parts.len() != names.len() {
+        return Err(Error::new(
+            names[0].span,
+            format!("`{}` cannot be split into {} names", object.ty, names.len()),
+        ));
+    }
+    names
+        .iter()
+        .zip(parts)
+        .try_for_each(|(&ident, part)| bind_new(scope, ident, Entity::Value(part)))
+}
+
+/// Declares the one variable of `declaration` with `value` as its initialiser.
+pub fn declare_as<'a>(
+    scope: &'a Scope<'a>,
+    declaration: &'a Declaration<'a>,
+    value: &'a Expr<'a>,
+) -> Result<Vec<Stmt<'a>>> {
+    let (cx, declarator) = (scope.cx, declaration.declarators[0]);
+    let ident = Ident {
+        id: Id::Invented(declarator.name.last.ident.pos),
+        pos: ast::Pos::MAX,
+        span: value.span,
+    };
+    scope.bind_everywhere(ident.id, Entity::Value(value));
+    let name = ast::Expr {
+        kind: ast::ExprKind::Name(cx.alloc(Name::simple(ident))),
+        pos: ident.pos,
+        span: ident.span,
+    };
+    one(scope, declaration, cx.alloc(Declarator { init: Init::Copy(cx.alloc(name)), ..declarator }))
+}
+
+/// Adds a variable with no name, whose type has `auto` in it, and gives what it stands for.
+pub fn hidden<'a>(
+    scope: &'a Scope<'a>,
+    ty: Type<'a>,
+    value: Operand<'a>,
+    span: Span,
+    statements: &mut Vec<Stmt<'a>>,
+) -> Result<&'a Expr<'a>> {
+    let (cx, b) = (scope.cx, Build::at(scope.cx, span));
+    let ty = if ty.has_auto() { deduce::auto(cx, ty, value)? } else { ty };
+    let initializer = Lazy::ready(Some(init::copy(cx, ty, value)?));
+    let variable = cx.alloc(Variable { initializer, ..Variable::automatic(scope, "", ty, span) });
+    statements.extend(bring_to_life(variable)?);
+    Ok(b.follow(b.storage(variable)))
+}

@@ -1,0 +1,156 @@
+//! Written types to types.
+
+use super::entity::{Class, Entity, require_supported};
+use super::lookup::{self, Filter};
+use super::scope::Scope;
+use super::types::{Arg, Kind, Length, Type};
+use super::{constant, enums, expr, function, names, template};
+use crate::error::{Error, Result, bail, recover};
+use crate::syntax::ast::{self, ClassSpec, Id, Name, TemplateArg, TypeExpr, TypeKind};
+use crate::syntax::index::Role;
+
+pub fn resolve<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Type<'a>> {
+    let resolved = scope.cx.deeper(syntax.span, || unqualified(scope, syntax));
+    let ty = if scope.is_pattern {
+        recover(resolved)?.unwrap_or(Kind::Opaque.into())
+    } else {
+        resolved?
+    };
+    Ok(ty.qualified(syntax.quals))
+}
+
+fn unqualified<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Type<'a>> {
+    let (cx, span) = (scope.cx, syntax.span);
+    Ok(match syntax.kind {
+        TypeKind::Void => Type::VOID,
+        TypeKind::Arithmetic(arithmetic) => arithmetic.into(),
+        TypeKind::Auto => Kind::Auto.into(),
+        TypeKind::DecltypeAuto => Kind::DecltypeAuto.into(),
+        TypeKind::Named(name) => as_type(names::entity(scope, name)?, name)?,
+        TypeKind::Class(ClassSpec { name, body: None, .. })
+        | TypeKind::Enum(ast::EnumSpec { name, enumerators: None, .. }) => {
+            mentioned_tag(scope, name, syntax)?
+        }
+        TypeKind::Class(_) | TypeKind::Enum(_) => define(scope, syntax)?,
+        TypeKind::Decltype(_) | TypeKind::Typeof(_) if scope.is_pattern => Kind::Opaque.into(),
+        TypeKind::Decltype(operand) => expr::declared_type(scope, operand)?,
+        TypeKind::Typeof(operand) => of_operand(scope, operand)?,
+        TypeKind::Underlying(operand) => match resolve(scope, operand)?.kind {
+            Kind::Enum(enumeration) => enumeration.underlying.into(),
+            _ => bail!(span, "only an enum has an underlying type"),
+        },
+        TypeKind::Pointer { pointee, .. } => match resolve(scope, pointee)? {
+            pointee if pointee.is_reference() => bail!(span, "there are no pointers to references"),
+            pointee => pointee.pointer(cx),
+        },
+        TypeKind::Reference(referent, kind) => match resolve(scope, referent)? {
+            referent if referent.is_void() => bail!(span, "there are no references to `void`"),
+            referent => referent.reference(cx, kind),
+        },
+        TypeKind::Array(element, length) => {
+            let element = resolve(scope, element)?;
+            if let Kind::Void
+            | Kind::Reference(..)
+            | Kind::Function(_)
+            | Kind::Array(_, Length::Unknown) = element.kind
+            {
+                bail!(span, "there are no arrays of `{element}`");
+            }
+            element.array(
+                cx,
+                length.map_or(Ok(Length::Unknown), |length| array_length(scope, length))?,
+            )
+        }
+        TypeKind::Function(result, prototype) => {
+            Kind::Function(function::type_of(scope, result, prototype)?).into()
+        }
+        TypeKind::Unsupported(what) => return Err(Error::unsupported(span, what)),
+    })
+}
+
+pub fn as_type<'a>(entity: Entity<'a>, name: &Name<'a>) -> Result<Type<'a>> {
+    match entity {
+        Entity::Type(ty) => {
+            let attributes = ty.class().and_then(|class| class.spec).map(|spec| spec.attributes);
+            require_supported(attributes.unwrap_or_default(), name.span).map(|()| ty)
+        }
+        Entity::Template(template) if template.makes_types() => {
+            Err(Error::new(name.span, format!("`{template}` needs template arguments"))
+                .help("write them out: deducing them from an initialiser is not supported yet"))
+        }
+        Entity::Pack(_) => bail!(name.span, "this pack must be expanded with `...`"),
+        _ => bail!(name.span, "this name is not a type"),
+    }
+}
+
+/// The type that the operand of `sizeof` or the like is or has.
+pub fn of_operand<'a>(scope: &'a Scope<'a>, operand: TemplateArg<'a>) -> Result<Type<'a>> {
+    match template::argument(scope, operand)? {
+        template::Given::Arg(Arg::Type(ty)) => Ok(ty),
+        template::Given::Value(value) => Ok(value.expr()?.ty),
+        _ => bail!(template::span_of(operand), "expected a type or an expression"),
+    }
+}
+
+fn array_length<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<Length> {
+    let value = match template::argument(scope, TemplateArg::Expr(syntax))? {
+        template::Given::Value(value) => value.expr()?,
+        template::Given::Arg(Arg::Param(index)) => return Ok(Length::Param(index)),
+        _ if scope.is_pattern => return Ok(Length::Opaque),
+        _ => bail!(syntax.span, "an array's length must be a number"),
+    };
+    let length = constant::integer(scope.cx, value).map_err(|error| match error.is_fatal() {
+        true => error,
+        false => error.note(syntax.span, "an array's length must be known at compile time"),
+    })?;
+    match u64::try_from(length) {
+        Ok(length) => Ok(Length::Known(length)),
+        Err(_) => bail!(syntax.span, "an array's length cannot be {length}"),
+    }
+}
+
+/// `struct S` without a body. If no `S` is known, it declares one that is never complete.
+fn mentioned_tag<'a>(
+    scope: &'a Scope<'a>,
+    name: &'a Name<'a>,
+    syntax: &'a TypeExpr<'a>,
+) -> Result<Type<'a>> {
+    let (owner, ident) = (names::qualifier(scope, name)?, name.last.ident);
+    for filter in [Filter::Tag, Filter::Qualifier] {
+        let found = names::find(scope, owner, ident, filter)?;
+        if let Some(entity) = lookup::meaning(found, ident)? {
+            return as_type(names::with_arguments(scope, entity, &name.last)?, name);
+        }
+    }
+    if owner.is_some() || matches!(syntax.kind, TypeKind::Enum(_)) {
+        return Err(names::undeclared(scope, owner, ident));
+    }
+    let ty = define(scope.namespace(), syntax)?;
+    scope.namespace().bind_as(Role::Tag, ident, Entity::Type(ty));
+    Ok(ty)
+}
+
+/// The class or enum that a specifier introduces, which all its declarators share.
+pub fn define<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Type<'a>> {
+    let cx = scope.cx;
+    let ident = match syntax.kind {
+        TypeKind::Class(ClassSpec { name, .. }) | TypeKind::Enum(ast::EnumSpec { name, .. }) => {
+            name.last.ident
+        }
+        _ => return resolve(scope, syntax),
+    };
+    if let Some(&ty) = cx.defined_types.borrow().get(&(scope, ident.pos)) {
+        return Ok(ty);
+    }
+    let ty = match syntax.kind {
+        TypeKind::Class(spec) => {
+            let id = spec.alias.filter(|_| ident.id == Id::Anonymous).map_or(ident.id, Id::Plain);
+            cx.alloc(Class { spec: Some(spec), ..Class::new(scope, cx.spell(id), ident.span) })
+                .into()
+        }
+        TypeKind::Enum(spec) => Kind::Enum(enums::define(scope, spec)?).into(),
+        _ => unreachable!("only classes and enums have a name"),
+    };
+    cx.defined_types.borrow_mut().insert((scope, ident.pos), ty);
+    Ok(ty)
+}

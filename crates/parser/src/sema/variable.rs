@@ -1,0 +1,123 @@
+//! Variable declarations: their storage, types and initialisers.
+
+use super::context::Lazy;
+use super::entity::{Storage, Variable, require_supported};
+use super::init::{self, Initializer};
+use super::scope::Scope;
+use super::tree::Expr;
+use super::types::{Kind, Length, Quals, Type};
+use super::{deduce, expr, layout, out_of_line, type_expr};
+use crate::error::{Error, Result, bail};
+use crate::preprocess::Keyword;
+use crate::syntax::ast::{self, Declarator, Init, KeywordSet};
+
+pub fn declare<'a>(
+    scope: &'a Scope<'a>,
+    keywords: KeywordSet,
+    declarator: &'a Declarator<'a>,
+) -> Result<&'a Variable<'a>> {
+    let (cx, ident) = (scope.cx, declarator.name.last.ident);
+    let is_declaration = matches!(declarator.init, Init::None);
+    if is_declaration && scope.class().is_some() {
+        let definitions = out_of_line::definitions(scope, ident.id)?;
+        if let Some(other) = definitions.iter().max_by_key(|other| other.is_specialization)
+            && let Some(defining) = other.declarator.filter(|one| !matches!(one.init, Init::None))
+        {
+            return declare(other.scope, keywords.union(other.declaration.keywords), defining);
+        }
+    }
+    require_supported(declarator.attributes, ident.span)?;
+    let storage = storage(scope, keywords, declarator)?;
+    let is_constexpr = keywords.has(Keyword::Constexpr);
+    let mut ty = type_expr::resolve(scope, declarator.ty)?;
+    let initializer = Lazy::default();
+    if !is_declaration && (ty.has_auto() || matches!(ty.kind, Kind::Array(_, Length::Unknown))) {
+        let value;
+        (ty, value) = deduced(scope, ty, declarator.init, ident.span)?;
+        initializer.settle(Some(value));
+    }
+    let name = cx.spell(ident.id);
+    if ty.has_auto() || ty.is_void() || ty.function().is_some() {
+        bail!(ident.span, "`{name}` cannot be a variable of type `{ty}`");
+    }
+    Ok(cx.alloc(Variable {
+        storage,
+        is_constexpr,
+        align: layout::requested_alignment(scope, declarator.attributes)?,
+        syntax: (!(is_declaration && keywords.has(Keyword::Extern))).then_some(declarator.init),
+        initializer,
+        ..Variable::automatic(
+            scope,
+            name,
+            ty.qualified(if is_constexpr { Quals::CONST } else { Quals::NONE }),
+            ident.span,
+        )
+    }))
+}
+
+fn storage<'a>(
+    scope: &'a Scope<'a>,
+    keywords: KeywordSet,
+    declarator: &Declarator,
+) -> Result<Storage> {
+    let span = declarator.name.span;
+    let in_block = scope.is_local() && scope.class().is_none();
+    if keywords.has(Keyword::Shared) {
+        if !matches!(declarator.init, Init::None) {
+            return Err(Error::new(span, "a `__shared__` variable cannot have an initialiser")
+                .help("have threads assign it, then call `__syncthreads()`"));
+        }
+        return Ok(if keywords.has(Keyword::Extern) {
+            Storage::DynamicShared
+        } else {
+            Storage::Shared
+        });
+    }
+    let is_static = keywords.has_any(&[Keyword::Static, Keyword::Extern]);
+    let on_device = keywords.has_any(&[Keyword::Device, Keyword::Managed, Keyword::Constant]);
+    Ok(match (in_block, is_static, on_device) {
+        (true, false, true) => {
+            bail!(span, "a variable in a function must be `static` to have this memory space")
+        }
+        (true, false, false) => Storage::Automatic,
+        _ if keywords.has(Keyword::Constant) => Storage::Constant,
+        (false, _, false) => Storage::Host,
+        _ => Storage::Device,
+    })
+}
+
+/// The type that an initialiser gives a variable whose own is incomplete, and the initial value.
+pub fn deduced<'a>(
+    scope: &'a Scope<'a>,
+    declared: Type<'a>,
+    syntax: Init<'a>,
+    span: cuda2wasm_ir::Span,
+) -> Result<(Type<'a>, &'a Expr<'a>)> {
+    let cx = scope.cx;
+    let initializer = Initializer::check(scope, syntax)?;
+    let ty = match (declared.kind, syntax, &initializer) {
+        (Kind::DecltypeAuto, Init::Copy(value) | Init::Direct([value]), _) => {
+            expr::declared_type(scope, value)?
+        }
+        _ if !declared.has_auto() => declared,
+        (_, _, Initializer::Copy(operand)) => deduce::auto(cx, declared, *operand)?,
+        (_, _, Initializer::Direct([operand]) | Initializer::List([operand], _)) => {
+            deduce::auto(cx, declared, *operand)?
+        }
+        _ => bail!(span, "`auto` needs an initialiser of exactly one value"),
+    };
+    let value = init::initialize(cx, ty, initializer, span)?;
+    let is_unsized = matches!(ty.kind, Kind::Array(_, Length::Unknown));
+    Ok((if is_unsized { value.ty.qualified(ty.quals) } else { ty }, value))
+}
+
+/// A prvalue for the variable's first value, or for a reference the address that it holds.
+pub fn initializer<'a>(variable: &'a Variable<'a>) -> Result<Option<&'a Expr<'a>>> {
+    let (scope, cx) = (variable.home, variable.home.cx);
+    variable.initializer.get(cx, &variable.name, variable.span, || {
+        let check = |syntax: ast::Init<'a>| {
+            init::initialize(cx, variable.ty, Initializer::check(scope, syntax)?, variable.span)
+        };
+        cx.within(scope.instance, || variable.syntax.map(check).transpose())
+    })
+}

@@ -1,0 +1,300 @@
+//! Declarators: the pointers, arrays and parameter lists around a name.
+
+use cuda2wasm_ir::Span;
+use smallvec::SmallVec;
+
+use super::NameKind;
+use super::ast::{
+    Expr, Id, Ident, Name, Param, Prototype, Quals, RefKind, TemplateParam, TemplateParamKind,
+    TypeExpr, TypeKind,
+};
+use super::names::Angles;
+use super::parser::Parser;
+use super::specifiers::Attributes;
+use crate::error::Result;
+use crate::limits;
+use crate::preprocess::TokenKind::{self, Keyword as Word, Punct as Mark};
+use crate::preprocess::{Keyword, Punct};
+
+/// Where a declarator stands, which decides whether it has a name and what `(` starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// In a namespace or class.
+    Outer,
+    Block,
+    Parameter,
+    TypeId,
+}
+
+/// A declarator applied to its base type.
+pub struct Declared<'a> {
+    pub name: Option<&'a Name<'a>>,
+    pub ty: &'a TypeExpr<'a>,
+    pub pack: bool,
+}
+
+/// One step from a type to a type derived from it.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Pointer { quals: Quals, restrict: bool },
+    MemberPointer,
+    Reference(RefKind),
+    Array(Option<&'a Expr<'a>>),
+    Function(&'a Prototype<'a>),
+}
+
+type Steps<'a> = SmallVec<[Step<'a>; 4]>;
+
+impl<'a> Parser<'a, '_> {
+    pub fn type_id(&mut self) -> Result<&'a TypeExpr<'a>> {
+        self.nested(|p| {
+            let base = p.base_type()?;
+            Ok(p.declarator(base, Place::TypeId, &mut Attributes::new())?.ty)
+        })
+    }
+
+    /// A type with no arrays or functions in it, as after `operator` and `new`.
+    pub fn type_with_pointers(&mut self) -> Result<&'a TypeExpr<'a>> {
+        let base = self.nested(Self::base_type)?;
+        let steps = self.pointers(&mut Attributes::new())?;
+        self.derive(base, &steps, base.span)
+    }
+
+    fn base_type(&mut self) -> Result<&'a TypeExpr<'a>> {
+        self.specifiers(None)?.ty.ok_or_else(|| self.expected("a type"))
+    }
+
+    pub fn declarator(
+        &mut self,
+        base: &'a TypeExpr<'a>,
+        place: Place,
+        attributes: &mut Attributes<'a>,
+    ) -> Result<Declared<'a>> {
+        let mut declared = Declared { name: None, ty: base, pack: false };
+        let steps = self.steps(place, &mut declared, attributes)?;
+        let span = declared.name.map_or(self.since(base.span), |name| name.span);
+        let base = declared.name.and_then(|name| name.conversion).unwrap_or(base);
+        Ok(Declared { ty: self.derive(base, &steps, span)?, ..declared })
+    }
+
+    fn derive(
+        &self,
+        base: &'a TypeExpr<'a>,
+        steps: &[Step<'a>],
+        span: Span,
+    ) -> Result<&'a TypeExpr<'a>> {
+        limits::NESTING.check(steps.len() as u64, span)?;
+        Ok(steps.iter().fold(base, |inner, &step| {
+            let (kind, quals) = match step {
+                Step::Pointer { quals, restrict } => {
+                    (TypeKind::Pointer { pointee: inner, restrict }, quals)
+                }
+                Step::MemberPointer => {
+                    (TypeKind::Unsupported("a pointer to a member"), Quals::NONE)
+                }
+                Step::Reference(kind) => (TypeKind::Reference(inner, kind), Quals::NONE),
+                Step::Array(length) => (TypeKind::Array(inner, length), Quals::NONE),
+                Step::Function(prototype) => (TypeKind::Function(inner, prototype), Quals::NONE),
+            };
+            self.alloc(TypeExpr { kind, quals, span })
+        }))
+    }
+
+    /// Reads a declarator, and gives its steps in the order in which they apply.
+    fn steps(
+        &mut self,
+        place: Place,
+        declared: &mut Declared<'a>,
+        attributes: &mut Attributes<'a>,
+    ) -> Result<Steps<'a>> {
+        let mut steps = self.pointers(attributes)?;
+        declared.pack |= place == Place::Parameter && self.eat(Punct::Ellipsis);
+        let mut inner = Steps::new();
+        if self.at_inner_declarator(place)? {
+            inner = self.nested(|p| p.parenthesized(|p| p.steps(place, declared, attributes)))?;
+        } else if place != Place::TypeId && (self.at_name() || self.is(Punct::Tilde)) {
+            declared.name = Some(self.name(Angles::Always)?);
+        }
+        let first_suffix = steps.len();
+        loop {
+            self.attributes(attributes)?;
+            let is_binding = place == Place::Block && declared.name.is_none();
+            if !is_binding && self.eat(Punct::LBracket) {
+                self.qualifiers(attributes)?;
+                let length = (!self.is(Punct::RBracket)).then(|| self.bracketed(Self::assignment));
+                steps.push(Step::Array(length.transpose()?));
+                self.expect(Punct::RBracket)?;
+            } else if let Some(prototype) = self.possible_prototype(place, attributes)? {
+                steps.push(Step::Function(prototype));
+            } else {
+                break;
+            }
+        }
+        steps[first_suffix..].reverse();
+        steps.extend(inner);
+        Ok(steps)
+    }
+
+    fn pointers(&mut self, attributes: &mut Attributes<'a>) -> Result<Steps<'a>> {
+        let mut steps = Steps::new();
+        loop {
+            let step = if self.eat(Punct::Star) {
+                let (quals, restrict) = self.qualifiers(attributes)?;
+                steps.push(Step::Pointer { quals, restrict });
+                continue;
+            } else if let Some(kind) = self.reference() {
+                Step::Reference(kind)
+            } else if self.member_pointer()? {
+                Step::MemberPointer
+            } else {
+                return Ok(steps);
+            };
+            self.qualifiers(attributes)?;
+            steps.push(step);
+        }
+    }
+
+    /// Reads `Class::*` if it comes next.
+    fn member_pointer(&mut self) -> Result<bool> {
+        if !self.at_name() || !matches!(self.ahead(1), Mark(Punct::ColonColon | Punct::Lt)) {
+            return Ok(false);
+        }
+        let found = self.attempt(|p| {
+            p.name(Angles::Always)?;
+            Ok((p.eat(Punct::ColonColon) && p.eat(Punct::Star)).then_some(()))
+        })?;
+        Ok(found.is_some())
+    }
+
+    fn reference(&mut self) -> Option<RefKind> {
+        (self.eat(Punct::Amp).then_some(RefKind::Lvalue))
+            .or_else(|| self.eat(Punct::AmpAmp).then_some(RefKind::Rvalue))
+    }
+
+    /// Reads `const`, `volatile` and `__restrict__`, and tells whether the last was there.
+    fn qualifiers(&mut self, attributes: &mut Attributes<'a>) -> Result<(Quals, bool)> {
+        let (mut quals, mut restrict) = (Quals::NONE, false);
+        loop {
+            self.attributes(attributes)?;
+            match self.peek() {
+                Word(Keyword::Const) => quals.constant = true,
+                Word(Keyword::Volatile) => quals.volatile = true,
+                Word(Keyword::Restrict) => restrict = true,
+                _ => return Ok((quals, restrict)),
+            }
+            self.advance();
+        }
+    }
+
+    fn at_inner_declarator(&mut self, place: Place) -> Result<bool> {
+        if !self.is(Punct::LParen) {
+            return Ok(false);
+        }
+        if matches!(place, Place::Outer | Place::Block)
+            || matches!(self.ahead(1), Mark(Punct::Star | Punct::Amp | Punct::AmpAmp))
+        {
+            return Ok(true);
+        }
+        let found = self.look_ahead(|p| {
+            p.advance();
+            let is_name = matches!(p.next_name()?, Some((kind, _)) if kind != NameKind::Type);
+            Ok(p.member_pointer()? || (is_name && place == Place::Parameter))
+        })?;
+        Ok(found == Some(true))
+    }
+
+    /// Reads a parameter list, unless the parentheses hold an initialiser.
+    fn possible_prototype(
+        &mut self,
+        place: Place,
+        attributes: &mut Attributes<'a>,
+    ) -> Result<Option<&'a Prototype<'a>>> {
+        if !self.is(Punct::LParen) {
+            return Ok(None);
+        }
+        let first = self.look_ahead(|p| {
+            p.advance();
+            let is_certain = |next: TokenKind| !matches!(next, Mark(Punct::LParen | Punct::LBrace));
+            Ok(match p.next_name()? {
+                Some((NameKind::Type, [next, ..])) => Some(is_certain(next)),
+                Some((NameKind::Value | NameKind::Template, _)) => None,
+                Some((_, [TokenKind::Ident(_), ..])) => Some(true),
+                Some((_, [next, ..])) => (place != Place::Block).then_some(is_certain(next)),
+                None if p.at_specifier() => Some(place == Place::Outer && is_certain(p.ahead(1))),
+                None => matches!(p.peek(), Mark(Punct::RParen | Punct::Ellipsis | Punct::LBracket))
+                    .then_some(false),
+            })
+        })?;
+        let mut parse = |p: &mut Self| p.scoped(|p| p.prototype(attributes)).map(Some);
+        match first.flatten() {
+            Some(true) if place != Place::Block => parse(self),
+            Some(_) => self.attempt(parse),
+            None => Ok(None),
+        }
+    }
+
+    /// Reads a parameter list and what follows it, and declares the parameters.
+    pub fn prototype(&mut self, attributes: &mut Attributes<'a>) -> Result<&'a Prototype<'a>> {
+        let mut prototype = Prototype::default();
+        self.expect(Punct::LParen)?;
+        if (self.peek(), self.ahead(1)) == (Word(Keyword::Void), Mark(Punct::RParen)) {
+            self.advance();
+        }
+        let params = self.list(Punct::RParen, |p| {
+            let param = (!p.is(Punct::Ellipsis)).then(|| p.nested(Self::parameter)).transpose()?;
+            prototype.variadic |= p.eat(Punct::Ellipsis);
+            Ok(param)
+        })?;
+        prototype.params = self.slice(&params.iter().flatten().copied().collect::<Vec<_>>());
+        (prototype.quals, _) = self.qualifiers(attributes)?;
+        prototype.reference = self.reference();
+        self.prototype_end(&mut prototype, attributes)?;
+        Ok(self.alloc(prototype))
+    }
+
+    /// Reads an exception specification and a trailing return type.
+    pub fn prototype_end(
+        &mut self,
+        prototype: &mut Prototype<'a>,
+        attributes: &mut Attributes<'a>,
+    ) -> Result<()> {
+        if (self.eat(Keyword::Noexcept) || self.eat(Keyword::Throw)) && self.is(Punct::LParen) {
+            self.skip_brackets()?;
+        }
+        self.attributes(attributes)?;
+        if self.eat(Punct::Arrow) {
+            prototype.trailing = Some(self.type_id()?);
+        }
+        Ok(())
+    }
+
+    fn parameter(&mut self) -> Result<Param<'a>> {
+        let start = self.pos();
+        let mut base = self.specifiers(None)?.ty.ok_or_else(|| self.expected("a parameter"))?;
+        let invented = self.invented.len();
+        if matches!(base.kind, TypeKind::Auto) {
+            base = self.invent(base, start);
+        }
+        let declared = self.declarator(base, Place::Parameter, &mut Attributes::new())?;
+        if matches!(base.kind, TypeKind::Named(name) if matches!(name.last.ident.id, Id::Invented(_)))
+        {
+            self.invented[invented].pack = declared.pack;
+        }
+        let unnamed = Ident { id: Id::Anonymous, pos: start, span: declared.ty.span };
+        let ident = declared.name.map_or(unnamed, |name| name.last.ident);
+        let pack = declared.pack.then(|| self.pack_names(start));
+        let default = self.eat(Punct::Eq).then(|| self.initializer_clause()).transpose()?;
+        self.locals.declare(ident.id, NameKind::Value);
+        Ok(Param { ident, ty: declared.ty, pack, default })
+    }
+
+    /// Replaces the `auto` of the parameter at `start` with a new template parameter.
+    fn invent(&mut self, auto: &TypeExpr<'a>, start: u32) -> &'a TypeExpr<'a> {
+        let is_auto = |pos: &u32| self.source.tokens[*pos as usize].kind == Word(Keyword::Auto);
+        let pos = (start..self.pos()).find(is_auto).unwrap_or(start);
+        let ident = Ident { id: Id::Invented(pos), pos, span: auto.span };
+        let kind = TemplateParamKind::Type;
+        self.invented.push(TemplateParam { ident, kind, pack: false, default: None });
+        self.alloc(TypeExpr { kind: TypeKind::Named(self.alloc(Name::simple(ident))), ..*auto })
+    }
+}

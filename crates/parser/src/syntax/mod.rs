@@ -1,0 +1,85 @@
+//! Tokens to syntax trees, on demand.
+//!
+//! [`index`] finds the names that each declaration introduces without parsing it. A declaration
+//! or a function's body is parsed only when something needs it. C++ cannot be parsed without
+//! knowing which names are types and templates: the parser tracks the names that it has seen
+//! declared, and asks an [`Oracle`] about the rest.
+
+pub mod ast;
+mod declarations;
+mod declarators;
+mod expressions;
+pub mod index;
+mod names;
+mod parser;
+mod specifiers;
+mod statements;
+
+use bumpalo::Bump;
+
+use crate::error::{Error, Result};
+use crate::preprocess::{Symbol, Symbols, Token};
+use ast::{Decl, FunctionBody, Name, TokenRange};
+pub use expressions::compound_operator;
+use parser::Parser;
+
+/// The tokens of a translation unit, and the arena for what is made of them.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub arena: &'a Bump,
+    pub tokens: &'a [Token],
+    pub symbols: &'a Symbols,
+}
+
+/// What a name stands for, as far as the grammar cares.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NameKind {
+    /// A type, or a template of types.
+    Type,
+    /// A function template or variable template.
+    Template,
+    Value,
+    /// It cannot be told yet, as for a member of a template's instance.
+    Unknown,
+    Undeclared,
+}
+
+/// Knows the names declared outside the tokens being parsed.
+pub trait Oracle<'a> {
+    /// What `name`, which has no template arguments, stands for.
+    fn kind_of(&self, name: &Name<'a>) -> NameKind;
+
+    /// Whether any template anywhere is called `name`.
+    fn names_a_template(&self, name: Symbol) -> bool;
+}
+
+/// Parses one indexed declaration, which is a member of `class` if that is given.
+pub fn declaration<'a>(
+    source: Source<'a>,
+    tokens: TokenRange,
+    class: Option<Symbol>,
+    oracle: &dyn Oracle<'a>,
+) -> Result<Decl<'a>> {
+    Parser::new(source, tokens, oracle).outer_declaration(class).map_err(Error::fatal)
+}
+
+/// Parses a function's member initialisers and block.
+pub fn function_body<'a>(
+    source: Source<'a>,
+    tokens: TokenRange,
+    oracle: &dyn Oracle<'a>,
+) -> Result<&'a FunctionBody<'a>> {
+    Parser::new(source, tokens, oracle).function_body().map_err(Error::fatal)
+}
+
+/// Parses `tokens` as one name, with any qualifiers and template arguments.
+pub fn name<'a>(
+    source: Source<'a>,
+    tokens: TokenRange,
+    oracle: &dyn Oracle<'a>,
+) -> Result<&'a Name<'a>> {
+    let mut parser = Parser::new(source, tokens, oracle);
+    let name = parser.name(names::Angles::Always)?;
+    parser.expect_end()?;
+    Ok(name)
+}
