@@ -260,7 +260,7 @@ pub fn resolve<'a>(
 const MAX_CANDIDATES: usize = 4;
 
 pub fn ambiguous(span: Span, one: &Function, other: &Function) -> Error {
-    Error::new(span, format!("this could mean `{}` or `{}`", Signature(one), Signature(other)))
+    Error::new(span, format!("this is ambiguous: it could mean `{}` or `{}`", Signature(one), Signature(other)))
         .note(one.span, "one is declared here")
         .note(other.span, "the other is declared here")
         .help("cast the arguments to the types of the one that you mean")
