@@ -1,5 +1,5 @@
 // Complex numbers as double2, found through int2 pairs.
-// launch: --grid 1 --block 11 pairs=zeros:11 in=range:11 out=zeros:11
+// launch: --grid 1 --block 11 pairs=zeros:22 in=range:11 out=zeros:11
 // given: pairs[i] = i * 7 % 11
 // expect: out=[-15, 14, -27, 266, -17, 112, -29, 388, -19, 82, -9, 8, -21, 188, -33, 512, -23, 166,
 //   -13, 52, -25, 280]
