@@ -22,7 +22,7 @@ fn help_shows_examples() {
 #[test]
 fn unknown_commands_and_flags_exit_with_2() {
     let folder = Folder::with(SCALE);
-    for (line, expected) in [("", "Usage"), ("rnu", "'run'"), ("run k.cu --gird 1", "'--grid'")] {
+    for (line, expected) in [("", "Usage"), ("benhc", "'bench'"), ("run k.cu --gird 1", "'--grid'")] {
         assert!(folder.exits(2, line).stderr.contains(expected), "{line}");
     }
 }

@@ -189,14 +189,20 @@ impl Code {
         self.take(result)
     }
 
+    /// Cranelift folds a block that only traps into the branch that leads to it, and then reports
+    /// the branch's offset. The fence keeps the trap at its own site.
     pub fn trap(&mut self, cause: Cause) {
         self.emit(Item::Site(self.span, cause));
+        self.fence();
         self.plain(wasm_encoder::Instruction::Unreachable);
     }
 
+    /// The site takes in the branch, so that an engine may fold the trap into it.
     pub fn trap_if(&mut self, condition: Node, cause: Cause) {
-        self.open_if(condition);
-        self.trap(cause);
+        self.push_all(&[condition]);
+        self.emit(Item::Site(self.span, cause));
+        self.open(wasm_encoder::Instruction::If(wasm_encoder::BlockType::Empty));
+        self.plain(wasm_encoder::Instruction::Unreachable);
         self.close();
     }
 
