@@ -30,7 +30,7 @@ pub struct SlotData {
 }
 
 /// One operation applied to values.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     /// What it does.
     pub op: Op,
@@ -81,7 +81,7 @@ impl Inst {
 }
 
 /// Instructions that run in order.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Block {
     /// A function's parameters, or the values that a loop carries.
     pub params: Vec<Value>,

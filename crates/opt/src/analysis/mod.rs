@@ -16,7 +16,7 @@ pub use origins::{Object, Origins};
 pub use scopes::{Scope, Scopes};
 pub use slots::{Place, SlotUses};
 
-use cuda2wasm_ir::{Block, Inst, Op, Value};
+use cuda2wasm_ir::{Block, Inst, Op, Space, Value};
 
 /// The `BreakIf`s that leave the loop whose body this is.
 pub fn breaks(body: &Block) -> impl Iterator<Item = &Inst> {
@@ -49,4 +49,13 @@ pub fn is_volatile(op: Op) -> bool {
 /// Whether it is pure, or a load that is not volatile.
 pub fn only_reads(op: Op) -> bool {
     op.is_pure() || matches!(op, Op::Load(access) if !access.volatile)
+}
+
+/// Whether it and all that is nested in it give the same results wherever they run: they are pure,
+/// branches, or loads of constant memory. Such a load may fault where the source would not run it.
+pub fn is_pure_tree(inst: &Inst) -> bool {
+    !inst.contains(&|inst| match inst.op {
+        Op::Load(access) => access.volatile || access.space != Space::Constant,
+        op => !op.is_pure() && op != Op::If,
+    })
 }

@@ -6,6 +6,7 @@ use cranelift_entity::SecondaryMap;
 use cuda2wasm_ir::{Block, Function, Inst, Op, Value};
 
 use super::Context;
+use crate::analysis::is_pure_tree;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let mut hoister = Hoister::default();
@@ -32,9 +33,9 @@ impl Hoister {
                 self.hoisted.push(Vec::new());
                 self.block(&mut inst.blocks[0]);
                 block.insts.extend(self.hoisted.pop().into_iter().flatten());
-            } else if depth == 0 || inst.contains(&|inst| !inst.op.is_pure() && inst.op != Op::If) {
+            } else if depth == 0 || !is_pure_tree(&inst) {
                 inst.blocks.iter_mut().for_each(|arm| self.block(arm));
-            } else {
+            } else if !inst.contains(&|inst| matches!(inst.op, Op::Load(_))) {
                 target = 0;
                 inst.for_each_use(&mut |value| target = target.max(self.depths[value]));
             }

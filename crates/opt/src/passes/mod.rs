@@ -16,10 +16,12 @@ pub mod narrow_integers;
 pub mod promote_slots;
 pub mod read_in_place;
 pub mod reassociate;
+pub mod share_branches;
 pub mod simplify;
 pub mod sink_into_branches;
 pub mod split_chosen_accesses;
 pub mod split_copies;
+pub mod split_exits;
 pub mod split_slots;
 pub mod unroll_loops;
 

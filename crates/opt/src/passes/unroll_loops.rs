@@ -1,5 +1,5 @@
 //! Unrolls a loop whose trips can be counted, if that makes something else constant or the result
-//! is tiny. Unrolling for its own sake only adds register pressure to code that runs in lanes.
+//! is small. Unrolling for its own sake only adds register pressure to code that runs in lanes.
 
 use cranelift_entity::{EntityRef, EntitySet};
 use cuda2wasm_ir::{BinaryOp, Block, Builder, Const, Function, Inst, Op, Type, Value, eval};
@@ -12,6 +12,9 @@ use crate::edit::{Renamer, Types, rewrite};
 
 /// Any loop may become this many instructions.
 const TINY: usize = 40;
+/// An innermost loop of a few trips, as over a 3 by 3 window, may become this many.
+const SHORT: usize = 130;
+const SHORT_TRIPS: usize = 4;
 /// The instructions of a loop that unrolling removes: the test, the exit and the step.
 const OVERHEAD: usize = 3;
 /// The trips of a loop in which lanes exchange values over a distance that depends on the trip.
@@ -36,8 +39,10 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
                 affordable
             } else if is_exchange(body, &exprs) {
                 MAX_EXCHANGE_TRIPS.max(TINY / size)
+            } else if body.contains(&|inst| inst.op == Op::Loop) {
+                1
             } else {
-                (TINY / size).max(1)
+                (SHORT / size).clamp(1, SHORT_TRIPS).max(TINY / size)
             };
             if let Some(end) = find_end(&inst, worthwhile.min(affordable), &exprs, builder.types) {
                 room -= end.trips * size;

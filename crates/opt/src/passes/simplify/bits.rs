@@ -92,6 +92,12 @@ impl Bits {
                 }
             }
             Expr::Select(_, a, b) => folder.bits(a).either(folder.bits(b)),
+            Expr::Binary(BinaryOp::Sub, a, b)
+                if let Some(limit) = folder.exprs.constant(a)
+                    && (folder.bits(b).ones..i32::MAX as u64).contains(&limit.bits()) =>
+            {
+                Self::at_most(Some(limit.bits()), 0)
+            }
             Expr::Binary(op, a, b) if folder.types[a].is_int() => Self::binary(
                 op,
                 folder.bits(a),

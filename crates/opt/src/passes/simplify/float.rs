@@ -11,6 +11,12 @@ use crate::analysis::Expr;
 pub fn unary(f: &mut Folder, op: UnaryOp, a: Value) -> Option<Value> {
     match (op, f.exprs[a]) {
         (Fneg, Expr::Unary(Fneg, x)) => Some(x),
+        (Fneg, Expr::Binary(op @ (Fmul | FmulExact), x, factor))
+            if f.exprs.constant(factor).is_some() =>
+        {
+            let negated = f.unary(Fneg, factor);
+            Some(f.binary(op, x, negated))
+        }
         (Fabs, Expr::Unary(Fneg | Fabs, x)) => Some(f.unary(Fabs, x)),
         (
             Fneg | Fabs | Floor | Ceil | Trunc | Nearest,

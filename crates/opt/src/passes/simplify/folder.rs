@@ -136,22 +136,14 @@ impl<'a> Folder<'a> {
     }
 
     /// What a value comes to, given the conditions that are settled here.
-    pub fn known(&mut self, value: Value) -> Value {
-        match self.exprs[value] {
-            Expr::Select(condition, a, b) if let Some(holds) = self.holds(condition) => {
-                if holds {
-                    a
-                } else {
-                    b
-                }
-            }
-            _ if self.types[value] == Type::Bool
-                && let Some(holds) = self.holds(value) =>
-            {
-                self.constant(holds)
-            }
-            _ => value,
+    pub fn known(&mut self, mut value: Value) -> Value {
+        while let Expr::Select(condition, a, b) = self.exprs[value]
+            && let Some(holds) = self.holds(condition)
+        {
+            value = if holds { a } else { b };
         }
+        let holds = if self.types[value] == Type::Bool { self.holds(value) } else { None };
+        holds.map_or(value, |holds| self.constant(holds))
     }
 
     /// A value in scope that is computed in just this way.

@@ -1,7 +1,7 @@
 //! Identities of integer arithmetic and of conversions between integers.
 
 use cuda2wasm_ir::BinaryOp::{self, *};
-use cuda2wasm_ir::{Const, Conversion, Type, UnaryOp, Value, eval};
+use cuda2wasm_ir::{Const, Conversion, MemType, Type, UnaryOp, Value, eval};
 
 use super::folder::Folder;
 use crate::analysis::Expr;
@@ -72,6 +72,12 @@ fn nested_constants(f: &mut Folder, op: BinaryOp, a: Value, second: Const) -> Op
         }
         (Mul, Shl) => (Mul, eval::binary(Shl, first, second).bits()),
         (Shl, Mul) => (Mul, eval::binary(Shl, second, first).bits()),
+        (And, Shl)
+            if let Some((Ushr | Sshr, y, count)) = f.exprs.with_constant(x)
+                && count == second =>
+        {
+            return Some(f.binary_with(And, y, eval::binary(Shl, first, second).bits()));
+        }
         _ if m >= width || n >= width => return None,
         (Shl | Sshr | Ushr, _) if inner == op => (op, m + n),
         (Ushr | Sshr, Shl) if m == n => (And, all << n),
@@ -130,6 +136,7 @@ fn by_shape(f: &mut Folder, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
     Some(match (op, f.exprs[a], f.exprs[b]) {
         (And | Or | Smin | Smax | Umin | Umax, ..) if a == b => a,
         (Sub | Xor, ..) if a == b => f.int(ty, 0),
+        (Add, ..) if let Some(whole) = rejoin(f, a, b).or_else(|| rejoin(f, b, a)) => whole,
         (Add, Binary(Sub, x, y), _) if y == b => x,
         (Add, _, Binary(Sub, x, y)) if y == a => x,
         (Add | Sub, _, Binary(Sub, zero, y)) if f.bits(zero).ones == 0 => {
@@ -151,6 +158,55 @@ fn by_shape(f: &mut Folder, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// A value as another one times a constant, which may be 1.
+fn scaled(f: &Folder, value: Value) -> (Value, u64) {
+    match f.exprs.with_constant(value) {
+        Some((Mul, x, factor)) => (x, factor.bits()),
+        Some((Shl, x, count)) => (x, 1u64.unbounded_shl(count.bits() as u32)),
+        _ => (value, 1),
+    }
+}
+
+/// `x / n * n * k + x % n * k` is `x * k`, as when an index is split into a row and a column.
+pub fn rejoin(f: &mut Folder, rows: Value, columns: Value) -> Option<Value> {
+    let (remainder, scale) = scaled(f, columns);
+    let Expr::Binary(op @ (Srem | Urem | And), x, n) = f.exprs[remainder] else { return None };
+    let (quotient, row_scale) = scaled(f, rows);
+    let divided = Expr::Binary(if op == Srem { Sdiv } else { Udiv }, x, n);
+    let fits = match (op, f.exprs.constant(n), f.exprs.with_constant(quotient)) {
+        (And, Some(mask), Some((And, y, rest))) => {
+            y == x && row_scale == scale && rest == eval::unary(UnaryOp::Not, mask)
+        }
+        (And, Some(mask), Some((Ushr | Sshr, y, count))) => {
+            let period = 1u64.checked_shl(count.bits() as u32)?;
+            y == x && mask.bits() == period - 1 && row_scale == scale.wrapping_mul(period)
+        }
+        (And, ..) => false,
+        (_, Some(n), _) => {
+            f.exprs[quotient] == divided && row_scale == scale.wrapping_mul(n.bits())
+        }
+        (_, None, _) => {
+            let Expr::Binary(Mul, a, b) = f.exprs[quotient] else { return None };
+            row_scale == scale && [(f.exprs[a], b), (f.exprs[b], a)].contains(&(divided, n))
+        }
+    };
+    fits.then(|| f.binary_with(Mul, x, scale))
+}
+
+/// What a value was before it was cut to the width at which it is being stored.
+pub fn before_truncation(f: &Folder, value: Value, ty: MemType) -> Option<Value> {
+    let unused = 32u64.checked_sub((8 * ty.size()).into()).filter(|&bits| bits > 0)?;
+    match f.exprs.with_constant(value)? {
+        (And, x, mask) if !mask.bits() & u64::from(u32::MAX) >> unused == 0 => Some(x),
+        (Sshr, raised, count) if count.bits() <= unused => f
+            .exprs
+            .with_constant(raised)
+            .filter(|shift| (shift.0, shift.2) == (Shl, count))
+            .map(|shift| shift.1),
+        _ => None,
+    }
 }
 
 /// `a - a / n * n`

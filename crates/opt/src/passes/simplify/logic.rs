@@ -1,6 +1,6 @@
 //! Identities of conditions, integer comparisons and selects.
 
-use cuda2wasm_ir::BinaryOp::{self, And, Or, Xor};
+use cuda2wasm_ir::BinaryOp::{self, Add, And, Or, Sub, Xor};
 use cuda2wasm_ir::CompareOp::{self, *};
 use cuda2wasm_ir::UnaryOp::Not;
 use cuda2wasm_ir::{Const, Conversion, Type, Value, eval};
@@ -159,7 +159,7 @@ fn decided_by_range(f: &Folder, op: CompareOp, a: Value, b: Value) -> Option<boo
 fn equality(f: &mut Folder, op: CompareOp, a: Value, constant: Const) -> Option<Value> {
     let is_zero = constant.bits() == 0;
     let (x, y) = match (f.exprs[a], f.exprs.with_constant(a)) {
-        (Expr::Binary(BinaryOp::Sub | Xor, x, y), _) if is_zero => (x, y),
+        (Expr::Binary(Sub | Xor, x, y), _) if is_zero => (x, y),
         // The sign of a remainder does not matter to whether it is zero.
         (_, Some((BinaryOp::Srem, x, n))) if is_zero && n.bits().is_power_of_two() => {
             (f.binary_with(And, x, n.bits() - 1), f.constant(constant))
@@ -196,6 +196,16 @@ pub fn select(f: &mut Folder, condition: Value, a: Value, b: Value) -> Option<Va
             if inner == condition || are_opposite(f, inner, condition) =>
         {
             f.select(condition, a, if inner == condition { y } else { x })
+        }
+        (_, Expr::Select(inner, x, y), _) if y == b => {
+            let both = f.binary(And, condition, inner);
+            f.select(both, x, b)
+        }
+        // Choosing between a step and zero is one mask, where a blend may be three operations.
+        (_, Expr::Binary(op @ (Add | Sub | Or | Xor), x, step), _) if x == b && ty.is_int() => {
+            let zero = f.int(ty, 0);
+            let step = f.select(condition, step, zero);
+            f.binary(op, x, step)
         }
         (Expr::Compare(op @ (Slt | Sle | Ult | Ule), x, y), ..)
             if ty.is_int() && [(a, b), (b, a)].contains(&(x, y)) =>

@@ -88,6 +88,10 @@ impl Simplifier<'_> {
             (Op::BreakIf, Some(false)) => self.changed = true,
             (Op::BreakIf, always) => {
                 let condition = inst.args[0];
+                let outer = self.folder.enter(&[]);
+                self.folder.assume(condition, true);
+                self.resolve(&mut inst.args[1..]);
+                self.folder.leave(outer);
                 self.folder.push(inst);
                 self.folder.assume(condition, false);
                 return always.is_none();
@@ -100,6 +104,14 @@ impl Simplifier<'_> {
             }
             (Op::Store(access), _) if !access.volatile && self.folder.is_undef(inst.args[1]) => {
                 self.changed = true;
+            }
+            (Op::Store(access), _)
+                if let Some(bits) =
+                    integer::before_truncation(&self.folder, inst.args[1], access.ty) =>
+            {
+                inst.args[1] = bits;
+                self.changed = true;
+                self.folder.push(inst);
             }
             _ => self.folder.push(inst),
         }

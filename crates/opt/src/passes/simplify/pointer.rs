@@ -3,11 +3,18 @@
 use cuda2wasm_ir::{Access, CompareOp, Const, GlobalKind, MemType, Symbol, Type, Value, eval};
 
 use super::folder::Folder;
+use super::integer::rejoin;
 use crate::analysis::Expr;
 use crate::passes::Context;
 
-/// Joins constant offsets, as an `I32` where they fit.
+/// Joins a row's offset with its column's, and constant offsets as an `I32` where they fit.
 pub fn add(f: &mut Folder, pointer: Value, bytes: Value) -> Option<Value> {
+    if let Expr::PtrAdd(base, rows) = f.exprs[pointer]
+        && f.types[bytes] == Type::I32
+        && let Some(whole) = rejoin(f, rows, bytes)
+    {
+        return Some(f.make(Expr::PtrAdd(base, whole)));
+    }
     let last = f.exprs.constant(bytes)?;
     let (base, first) = f.exprs.base_and_offset(pointer);
     let sum = i32::try_from(first.checked_add(last.signed())?).ok()?;

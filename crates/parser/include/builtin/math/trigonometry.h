@@ -24,7 +24,7 @@ template <class F> __device__ Angle<F> reduce_in_steps(F x, F a, F b, F c, F d) 
 }
 
 // The bits of 2/pi, after a word of zeros.
-__device__ const u64 two_over_pi[20] = {
+__device__ constexpr u64 two_over_pi[20] = {
     0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
     0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
     0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
