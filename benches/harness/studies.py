@@ -8,6 +8,7 @@ from typing import Any
 
 import native
 from catalogue import in_sets, named
+from node import Node
 from nvrtc import Nvrtc
 from peers import Peer
 from product import CompileCommand, CompileInProcess, StoredModule
@@ -97,6 +98,19 @@ def scaling(setting: Setting) -> Table:
     )
 
 
+def engines(relaxed: bool, setting: Setting) -> Table:
+    flags = ["--threads=1"] + ["--no-relaxed-simd"] * (not relaxed)
+    return Table(
+        f"Node against wasmtime, on one thread with {'relaxed' if relaxed else 'plain'} SIMD",
+        in_sets("classic"),
+        {
+            "wasmtime": setting.product(*flags),
+            "node": partial(Node, setting.binary, relaxed=relaxed),
+        },
+        {"of wasmtime": speed("node", "wasmtime")},
+    )
+
+
 def compile_time(setting: Setting) -> Table:
     return Table(
         "Compiling: NVRTC and cuda2wasm in a warm process, and the whole `transpile` command",
@@ -118,5 +132,7 @@ STUDIES: dict[str, Callable[[Setting], Table]] = {
     "bandwidth": bandwidth,
     "workers": workers,
     "scaling": scaling,
+    "node": partial(engines, False),
+    "node-relaxed": partial(engines, True),
     "compile": compile_time,
 }
