@@ -171,7 +171,8 @@ fn bring_to_life<'a>(variable: &'a Variable<'a>) -> Result<Vec<Stmt<'a>>> {
     if let Some(pure) = ty.innermost().0.class().map_or(Ok(None), virtuals::pure_function)? {
         bail!(b.span, "`{name}` cannot be made, since `{pure}` is pure virtual");
     }
-    let initialization = b.initialize(place, value);
+    let known = constant::known_value(place)?.map(|known| b.constant(ty.unqualified(), known));
+    let initialization = b.initialize(place, known.unwrap_or(value));
     if initialization.is_none() && ty.quals.constant && ty.innermost().0.class().is_none() {
         bail!(b.span, "`{name}` is `const`, so it needs an initialiser");
     }
