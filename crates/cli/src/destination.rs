@@ -48,7 +48,10 @@ impl Destination {
             Some(metadata) if metadata.is_file() => path.canonicalize()?,
             Some(_) => path.into(),
             None => {
-                let name = path.file_name().context("it does not name a file")?;
+                let spelled = path.as_os_str().as_encoded_bytes();
+                let name =
+                    (path.file_name().filter(|name| spelled.ends_with(name.as_encoded_bytes())))
+                        .context("it does not name a file")?;
                 let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
                 folder.unwrap_or(Path::new(".")).canonicalize()?.join(name)
             }

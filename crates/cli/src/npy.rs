@@ -9,10 +9,10 @@ use cuda2wasm_format::Scalar;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
-/// The longest header of format 1.0. NumPy itself reads 10,000 bytes unless told otherwise.
-const MAX_HEADER: u32 = 65535;
-/// The deepest brackets in a header, as the time to parse one doubles with each level.
-const MAX_NESTING: i32 = 10;
+/// The longest header that NumPy itself reads unless told otherwise.
+const MAX_HEADER: u32 = 10_000;
+/// The deepest brackets in a header, as the time to parse a damaged one doubles with each level.
+const MAX_NESTING: u32 = 9;
 /// Bytes that are byte-swapped at a time on the way out: a multiple of every number's size.
 const CHUNK: usize = 1 << 16;
 
@@ -123,11 +123,10 @@ impl Reader {
         let mut data = BufReader::new(File::open(path)?);
         let raw = read_header(&mut data)?;
         let parsed = NpyHeader::from_reader(&raw[..]).map_err(|error| {
-            // The parser's later lines draw its grammar.
-            anyhow!(
-                "its header is damaged: {}",
-                error.to_string().lines().next().unwrap_or_default()
-            )
+            // What follows an arrow is a drawing of the parser's grammar.
+            let error = error.to_string();
+            let cause = error.split(" -->").next().unwrap_or_default().trim_end_matches([':', ' ']);
+            anyhow!("its header is damaged: {cause}")
         })?;
         ensure!(!parsed.uses_pickled_array(), "it holds Python objects, and not numbers");
         let header = Header { dtype: parsed.dtype(), shape: parsed.shape().into() };
@@ -210,12 +209,28 @@ fn read_header(file: &mut impl Read) -> Result<Vec<u8>> {
     ensure!(length <= MAX_HEADER, "its header has {length} bytes, and the limit is {MAX_HEADER}");
     let mut text = vec![0; length as usize];
     file.read_exact(&mut text).map_err(cut_short)?;
-    let mut depth = 0;
-    for byte in &text {
-        depth =
-            (depth + i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte))).max(0);
-        ensure!(depth <= MAX_NESTING, "its header nests more than {MAX_NESTING} deep");
-    }
+    ensure!(is_shallow(&text), "its header nests too deeply");
     raw.extend(text);
     Ok(raw)
+}
+
+/// Whether a header has at most one dictionary, and [`MAX_NESTING`] brackets around anything.
+fn is_shallow(text: &[u8]) -> bool {
+    let (mut depth, mut dictionaries, mut quote) = (0u32, 0, None);
+    let mut bytes = text.iter();
+    while let Some(&byte) = bytes.next() {
+        match (quote, byte) {
+            (Some(_), b'\\') => drop(bytes.next()),
+            (Some(open), _) => quote = (byte != open).then_some(open),
+            (None, b'\'' | b'"') => quote = Some(byte),
+            (None, b'{') => dictionaries += 1,
+            (None, b'(' | b'[') => depth += 1,
+            (None, b')' | b']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING || dictionaries > 1 {
+            return false;
+        }
+    }
+    true
 }

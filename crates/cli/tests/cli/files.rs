@@ -40,6 +40,7 @@ fn source_is_never_overwritten() {
     folder.fails("transpile k.cu -o ./k.cu", "it is the input");
     folder.fails("transpile k.cu -o other.cuh", "it is a source file");
     folder.fails("transpile k.cu -o .", "it is a folder");
+    folder.fails("transpile k.cu -o new/", "it does not name a file");
     folder.fails(&format!("run k.cu {LAUNCH} --save data=k.cu"), "it is the input");
     assert_eq!(folder.read("k.cu"), SCALE.as_bytes());
 }
