@@ -53,6 +53,14 @@ pub struct SourceFile {
     line_starts: OnceLock<Vec<usize>>,
 }
 
+impl SourceFile {
+    /// A file's bytes as its text. A byte-order mark and the kind of line end leave no trace.
+    pub fn decode(bytes: &[u8]) -> String {
+        let text = String::from_utf8_lossy(bytes);
+        text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    }
+}
+
 /// A span's start as people count it.
 #[derive(Clone, Copy, Debug)]
 pub struct Position<'a> {

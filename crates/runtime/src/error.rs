@@ -6,7 +6,7 @@ use std::{fmt, io};
 use cuda2wasm_compiler::{Report, Source};
 use cuda2wasm_format::{Cause, ReadError};
 
-use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
+use cuda2wasm_ir::{Diagnostic, SourceFile, SourceMap, Span};
 
 use crate::{Backend, Dim3};
 
@@ -109,8 +109,7 @@ impl Fault {
         let Place { file, line, column } = self.place.as_ref()?;
         let bytes =
             if file == source.name { source.text.into() } else { source.files.read(file).ok()? };
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}');
+        let text = SourceFile::decode(&bytes);
         let lines_before = text.split_inclusive('\n').take(line.checked_sub(1)? as usize);
         let line_start: usize = lines_before.map(str::len).sum();
         let (within, _) = text[line_start..].char_indices().nth(column.checked_sub(1)? as usize)?;

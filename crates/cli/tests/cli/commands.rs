@@ -22,7 +22,8 @@ fn help_shows_examples() {
 #[test]
 fn unknown_commands_and_flags_exit_with_2() {
     let folder = Folder::with(SCALE);
-    for (line, expected) in [("", "Usage"), ("benhc", "'bench'"), ("run k.cu --gird 1", "'--grid'")] {
+    for (line, expected) in [("", "Usage"), ("benhc", "'bench'"), ("run k.cu --gird 1", "'--grid'")]
+    {
         assert!(folder.exits(2, line).stderr.contains(expected), "{line}");
     }
 }
@@ -118,6 +119,22 @@ fn a_fault_shows_its_line() {
     folder.fails(&format!("bench k.cu {launch}"), "kernel `scale` made an out-of-bounds");
     folder.write("k.cu", "__global__ void spin(volatile int* out) { while (*out == 0) {} }");
     folder.fails(&format!("run k.cu {ONCE} --timeout 0.02"), "kernel `spin` timed out after 20ms");
+}
+
+#[test]
+fn line_ends_and_encodings_do_not_move_a_fault() {
+    let folder = Folder::with("");
+    for end in ["\r\n", "\r"] {
+        folder.write(
+            "k.cu",
+            [b"\xef\xbb\xbf// caf\xe9", end.as_bytes(), SCALE.replace('\n', end).as_bytes()]
+                .concat(),
+        );
+        folder.fails(
+            "run k.cu --grid 1 --block 1 data=null factor=2",
+            "3 |     data[threadIdx.x] *= factor;\n",
+        );
+    }
 }
 
 #[test]

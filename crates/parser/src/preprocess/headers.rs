@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use cuda2wasm_ir::{SourceMap, Span};
+use cuda2wasm_ir::{SourceFile, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
 use super::expand::Context;
@@ -95,14 +95,13 @@ impl<'a> Headers<'a> {
         Self { options, disk, files: PrimaryMap::new(), by_path: FxHashMap::default() }
     }
 
-    /// Adds a file of the user's. A byte-order mark and CRLF line ends leave no trace.
+    /// Adds a file of the user's.
     pub fn add_source(&mut self, path: &str, bytes: &[u8], map: &mut SourceMap) -> Result<FileId> {
         if bytes.len() > limits::SOURCE_BYTES {
             let limit = limits::SOURCE_BYTES >> 20;
             return fail(Span::default(), format!("`{path}` is larger than {limit} MiB"));
         }
-        let text = String::from_utf8_lossy(bytes);
-        Ok(self.add(path, &text.trim_start_matches('\u{feff}').replace("\r\n", "\n"), false, map))
+        Ok(self.add(path, &SourceFile::decode(bytes), false, map))
     }
 
     pub fn add(&mut self, path: &str, text: &str, library: bool, map: &mut SourceMap) -> FileId {
