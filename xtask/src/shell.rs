@@ -1,6 +1,6 @@
 //! Running other programs, from the repository's root.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -31,15 +31,38 @@ pub fn files(extensions: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(names.split_terminator('\0').map(PathBuf::from).filter(|path| path.exists()).collect())
 }
 
-/// The Python of a virtual environment under `target`, which holds exactly these requirements.
-pub fn python_with(name: &str, requirements: &[&str]) -> Result<PathBuf> {
-    let folder = PathBuf::from("target/python").join(name);
-    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    let (stamp, wanted) = (folder.join("requirements.txt"), requirements.join("\n"));
+/// A folder under `target` in which `install` has put exactly these packages.
+fn installed(
+    name: &str,
+    packages: &[&str],
+    install: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let folder = Path::new("target/tools").join(name);
+    let (stamp, wanted) = (folder.join("installed.txt"), packages.join("\n"));
     if fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
-        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
-        run(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(requirements))?;
+        install(&folder)?;
         fs::write(stamp, wanted)?;
     }
-    Ok(python)
+    Ok(folder)
+}
+
+/// The Python of a virtual environment with these packages from PyPI.
+pub fn python_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let python = "bin/python";
+    let folder = installed(name, packages, |folder| {
+        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder))?;
+        run(Command::new(folder.join(python))
+            .args(["-m", "pip", "install", "--quiet"])
+            .args(packages))
+    })?;
+    Ok(folder.join(python))
+}
+
+/// The `node_modules` folder of these packages from npm.
+pub fn node_modules_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = installed(name, packages, |folder| {
+        let install = ["install", "--no-audit", "--no-fund", "--prefix"];
+        run(Command::new("npm").args(install).arg(folder).args(packages))
+    })?;
+    Ok(folder.join("node_modules"))
 }

@@ -147,7 +147,7 @@ POLYNOMIALS = [
         "stirling", "lgamma(r) = (r - 1/2) log(r) - r + log(2 pi) / 2 + P(1 / r^2) / r",
         {"double": 6}, 0, 1 / 64, of_root(lambda x: stirling(1 / x) / x), mp.sqrt,
     ),
-]
+]  # fmt: skip
 
 
 def literal(value: mpf, type_name: str) -> str:
