@@ -68,6 +68,9 @@ fn a_dtype_must_suit_the_pointee() {
         ("unsigned", "'<i4'", None),
         ("float4", "'<f4'", None),
         ("float2", "'<c8'", None),
+        ("half", "'<f2'", None),
+        ("half2", "'<f4'", Some("float16 is needed")),
+        ("__nv_bfloat16", "'<u2'", None),
         ("void", "'<f8'", None),
         ("char", "'<f4'", None),
         ("S", "[('a', '<i4'), ('b', '<f4')]", None),
@@ -77,7 +80,8 @@ fn a_dtype_must_suit_the_pointee() {
         ("bool", "'|u1'", Some("has dtype uint8")),
     ] {
         let folder = Folder::with(&format!(
-            "struct S {{ int a; float b; }}; __global__ void k({pointee}* x) {{}}"
+            "#include <cuda_fp16.h>\n#include <cuda_bf16.h>
+            struct S {{ int a; float b; }}; __global__ void k({pointee}* x) {{}}"
         ));
         let dtype = npyz::DType::parse(descr).unwrap();
         let data = vec![1; 4 * dtype.num_bytes().unwrap()];

@@ -26,7 +26,7 @@ struct __align__(2) __LIB_ONE {
     __LIB_FROM_AND_TO(long long) __LIB_FROM_AND_TO(unsigned long long)
 };
 
-struct __align__(4) __LIB_TWO {
+struct __align__(4) __attribute__((cuda_vector)) __LIB_TWO {
     __LIB_ONE x, y;
 
     __LIB_TWO() = default;
