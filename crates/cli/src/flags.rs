@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use clap::{ArgAction, Args, ValueEnum};
 use cuda2wasm_compiler::{Options, SourceOptions};
+use cuda2wasm_runtime::without_parameters;
 
 /// Long flags that nvcc also takes with one dash.
 const ONE_DASH: [&str; 4] = ["-arch", "-std", "-fmad", "-use_fast_math"];
@@ -75,7 +76,7 @@ impl CompileFlags {
                 fast_math: self.fast_math,
                 skipped_headers: self.skipped_headers.clone(),
             },
-            kernels: kernels.to_vec(),
+            kernels: kernels.iter().map(|name| without_parameters(name).into()).collect(),
             fmad: self.fmad.unwrap_or(defaults.fmad),
             force_scalar: self.width == Some(Width::One),
             disabled_passes: self.disabled_passes.clone(),

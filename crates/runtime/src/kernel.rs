@@ -6,7 +6,7 @@ use cuda2wasm_format::{Param, Path};
 
 use crate::arguments::pack;
 use crate::driver::Request;
-use crate::{Arguments, Error, Launch, Module, Output, Result};
+use crate::{Arguments, Error, Launch, Module, Output, Result, without_parameters};
 
 /// What a caller can know of a kernel.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +40,7 @@ impl From<&cuda2wasm_format::Kernel> for Signature {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let params = self.params.iter().map(|Param { name, ty, .. }| format!("{ty} {name}"));
-        write!(f, "{}({})", self.name, params.collect::<Vec<_>>().join(", "))
+        write!(f, "{}({})", without_parameters(&self.name), params.collect::<Vec<_>>().join(", "))
     }
 }
 

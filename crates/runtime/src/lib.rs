@@ -46,7 +46,7 @@ pub use files::Disk;
 pub use kernel::{Kernel, Signature};
 pub use launch::{Dim3, Launch};
 pub use module::Module;
-pub use names::{find_name, suggest};
+pub use names::{find_name, suggest, without_parameters};
 pub use output::Output;
 
 /// Locks a mutex whether or not a holder panicked. Only a caller's closure or writer can panic

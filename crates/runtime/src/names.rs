@@ -39,6 +39,16 @@ pub fn find_name<'a>(
     Err(Error::Name(format!("there is no {what} named `{wanted}`{hint}")))
 }
 
+/// A kernel's name without the parameter types that follow it if it is overloaded.
+pub fn without_parameters(name: &str) -> &str {
+    let mut depth = 0;
+    let start = name.rfind(|c| {
+        depth += i32::from(c == ')') - i32::from(c == '(');
+        depth == 0
+    });
+    start.filter(|_| name.ends_with(')')).map_or(name, |start| &name[..start])
+}
+
 /// The name that `wanted` is most likely a misspelling of, if any is near.
 pub fn suggest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = wanted.to_lowercase();

@@ -78,6 +78,16 @@ fn run_compiles_only_the_kernel_that_is_named() {
 }
 
 #[test]
+fn an_overload_is_chosen_by_its_parameter_types() {
+    let folder = Folder::with(
+        "__global__ void k(int* x) { *x = 1; } __global__ void k(float* x) { *x = 2; }",
+    );
+    assert!(folder.exits(0, "transpile k.cu").stdout.ends_with("\n  k(int* x)\n  k(float* x)\n"));
+    assert_eq!(folder.shows(1, "--kernel k(float~*) x=[0]"), "x: float[1] = [2]\n");
+    folder.fails("run k.cu --grid 1 --block 1 --kernel k x=[0]", "`k(int*)`, `k(float*)`");
+}
+
+#[test]
 fn flags_are_spelled_as_for_nvcc() {
     let folder = Folder::with(
         "#include <b.h>\n#include <absent.h>
