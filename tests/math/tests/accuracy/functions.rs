@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use pxfm::*;
 
-use crate::reference::{BFLOAT16, HALF, lengths, logb, normcdf, normcdfinv, remainder};
+use crate::reference::{BFLOAT16, HALF, erfcx, lengths, logb, normcdf, normcdfinv, remainder};
 
 #[derive(Clone, Copy)]
 pub enum Bound {
@@ -112,7 +112,7 @@ pub const FUNCTIONS: &[Function] = &[
     ulps("atanh(x)", [3, 2], -1.0..=1.0, |x, _| f_atanh(x)),
     ulps("erf(x)", [2, 2], -6.0..=6.0, |x, _| f_erf(x)),
     ulps("erfc(x)", [4, 5], -2.0..=11.0, |x, _| f_erfc(x)),
-    ulps("erfcx(x)", [4, 4], -10.0..=20.0, |x, _| f_erfcx(x)),
+    ulps("erfcx(x)", [4, 4], -10.0..=20.0, |x, _| erfcx(x)),
     ulps("erfinv(x)", [2, 5], -1.0..=1.0, |x, _| f_erfinv(x)),
     ulps("erfcinv(x)", [4, 6], 0.0..=2.0, |x, _| f_erfcinv(x)),
     ulps("normcdf(x)", [5, 5], -15.0..=5.0, |x, _| normcdf(x)),

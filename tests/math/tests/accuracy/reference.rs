@@ -1,4 +1,4 @@
-//! Expected values for the functions that neither `pxfm` nor `std` has.
+//! Expected values for the functions that `pxfm` and `std` do not cover.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
 
@@ -8,6 +8,15 @@ pub fn normcdf(x: f64) -> f64 {
     let (high, constant_error) = (z * FRAC_1_SQRT_2, -4.833_646_656_726_457e-17);
     let low = z.mul_add(FRAC_1_SQRT_2, -high) + z * constant_error;
     0.5 * (pxfm::f_erfc(high) - low * FRAC_2_SQRT_PI * (-high * high).exp())
+}
+
+/// `pxfm` gives NaN for some results near either end of the range.
+pub fn erfcx(x: f64) -> f64 {
+    match x {
+        -27.0..-26.0 => 2.0 * pxfm::f_exp(x * x) * (1.0 + x.mul_add(x, -(x * x))),
+        1e300.. => 0.5 * FRAC_2_SQRT_PI / x,
+        _ => pxfm::f_erfcx(x),
+    }
 }
 
 /// Within two units in the last place.
