@@ -3,15 +3,15 @@
 
 #define __LIB_RANDOM_STATE(name)                             \
     struct __LIB_UNSUPPORTED("cuRAND's device API") name {}; \
-    typedef name name##_t;
+    struct __LIB_UNSUPPORTED("cuRAND's device API") name##_t {};
 
+__LIB_RANDOM_STATE(curandState)
 __LIB_RANDOM_STATE(curandStateXORWOW)
 __LIB_RANDOM_STATE(curandStateMRG32k3a)
 __LIB_RANDOM_STATE(curandStatePhilox4_32_10)
 __LIB_RANDOM_STATE(curandStateMtgp32)
 __LIB_RANDOM_STATE(curandStateSobol32)
 __LIB_RANDOM_STATE(curandStateSobol64)
-typedef curandStateXORWOW curandState, curandState_t;
 
 #define __LIB_RANDOM(name) __LIB_LACKS(name, "cuRAND's device API")
 __LIB_RANDOM(curand_init) __LIB_RANDOM(curand) __LIB_RANDOM(curand4) __LIB_RANDOM(curand_poisson)

@@ -1,5 +1,5 @@
 // Each operation toward zero, up and down, with overflow and underflow. Values are from x86.
-// launch: --grid 1 --block 1 three=3 big=-9007199254740993 f=zeros:21 d=zeros:15
+// launch: --grid 1 --block 1 three=3 big=-9007199254740993 f=zeros:7 d=zeros:5
 // expect: f=[3, 3.00000024, 3,  -0.0, -0.0, -1.40129846e-45,  3.40282347e38, inf, 3.40282347e38,
 //            -0.333333313, -0.333333313, -0.333333343,  1.73205078, 1.7320509, 1.73205078,
 //            8.99999905, 9, 8.99999905,  -9.00719925e15, -9.00719925e15, -9.00720033e15]

@@ -1,5 +1,5 @@
 // bfloat16 keeps 8 bits and the range of a float.
-// launch: --grid 1 --block 4 in=[257,259,1e38,-0.75] out=zeros:8
+// launch: --grid 1 --block 4 in=[257,259,1e38,-0.75] out=zeros:4
 // expect: out=[256, 1024, 260, 1040, 9.969209968386869e37, inf, -0.75, -3]
 #include <cuda_bf16.h>
 

@@ -1,5 +1,5 @@
 // `half2` loads, computes and converts two numbers at a time.
-// launch: --grid 1 --block 2 in=[1,2,-3,8] out=zeros:4 larger=zeros:2
+// launch: --grid 1 --block 2 in=[1,2,-3,8] out=zeros:2 larger=zeros:2
 // expect: out=[6, 1.5, 66, 9.5]
 // expect: larger=[2, 8]
 #include <cuda_fp16.h>

@@ -1,5 +1,5 @@
 // Conversions to `half` in each mode, as bits: inexact, past the largest, and below the smallest.
-// launch: --grid 1 --block 4 in=[0.1,-0.1,1e6,1e-10] out=zeros:16
+// launch: --grid 1 --block 4 in=[0.1,-0.1,1e6,1e-10] out=zeros:4
 // expect: out=[0x2e66, 0x2e66, 0x2e67, 0x2e66,  0xae66, 0xae66, 0xae66, 0xae67,
 //              0x7c00, 0x7bff, 0x7c00, 0x7bff,  0, 0, 1, 0]
 #include <cuda_fp16.h>

@@ -1,5 +1,5 @@
 // Conversions from `half` saturate at the integer's own width.
-// launch: --grid 1 --block 4 in=[2.5,-2.5,40000,-1] out=zeros:16
+// launch: --grid 1 --block 4 in=[2.5,-2.5,40000,-1] out=zeros:4
 // expect: out=[2, 2, 2, 2,  -2, -3, -2, 0,  40000, 40000, 32767, 40000,  -1, -1, -1, 0]
 #include <cuda_fp16.h>
 

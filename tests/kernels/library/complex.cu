@@ -1,5 +1,5 @@
 // (1 + 2i)(3 - 4i) = 11 + 2i, and dividing undoes it.
-// launch: --grid 1 --block 1 out=zeros:6
+// launch: --grid 1 --block 1 out=zeros:3
 // expect: out=[11, 2, 1, 2, 5, -4]
 // tolerance: 1e-6
 #include <cuComplex.h>

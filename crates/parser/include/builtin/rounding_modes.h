@@ -52,7 +52,7 @@ template <class F> __device__ Inexact<F> inexact_sqrt(F a) {
 }
 
 __device__ Inexact<float> inexact_narrow(Inexact<double> x, float nearest) {
-    double excess = (x.nearest - nearest) + x.excess;
+    double excess = sub_exact(x.nearest, (double)nearest) + x.excess;
     return {nearest, select(excess > 0, 1.0f, select(excess < 0, -1.0f, 0.0f))};
 }
 

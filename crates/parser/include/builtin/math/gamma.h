@@ -11,7 +11,7 @@ struct Recurrence {
 
 // Steps from x to the nearest 2 + t, by Gamma(x + 1) = x Gamma(x).
 __device__ Recurrence gamma_recurrence(double x) {
-    double n = rint(x), t = x - n;
+    double n = rint(x), t = sub_exact(x, n);
     Wide<double> factor = wide(1.0);
     for (double k = fmin(n, 2.0); k < fmax(n, 2.0); k++)
         factor = normalized(product(factor, ordered_sum(k, t)));
