@@ -67,7 +67,7 @@ pub fn binary(op: BinaryOp, a: Const, b: Const) -> Const {
         BinaryOp::Sshr => sa.unbounded_shr(ub as u32) as u64,
         BinaryOp::Ushr => ua.unbounded_shr(ub as u32),
         BinaryOp::Fadd | BinaryOp::FaddExact => float(|a, b| a + b),
-        BinaryOp::Fsub => float(|a, b| a - b),
+        BinaryOp::Fsub | BinaryOp::FsubExact => float(|a, b| a - b),
         BinaryOp::Fmul | BinaryOp::FmulExact => float(|a, b| a * b),
         BinaryOp::Fdiv => float(|a, b| a / b),
         BinaryOp::Fmin | BinaryOp::Fmax if a.float().is_nan() => ub,

@@ -258,6 +258,8 @@ pub enum BinaryOp {
     Fmul,
     /// An addition that is never contracted.
     FaddExact,
+    /// A subtraction that is never contracted.
+    FsubExact,
     /// A multiplication that is never contracted.
     FmulExact,
     Fdiv,

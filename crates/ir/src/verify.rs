@@ -255,7 +255,9 @@ fn binary_takes(op: BinaryOp, ty: Type) -> bool {
     use BinaryOp::*;
     match op {
         And | Or | Xor => ty.is_int() || ty == Bool,
-        Fadd | Fsub | Fmul | FaddExact | FmulExact | Fdiv | Fmin | Fmax => ty.is_float(),
+        Fadd | Fsub | Fmul | FaddExact | FsubExact | FmulExact | Fdiv | Fmin | Fmax => {
+            ty.is_float()
+        }
         _ => ty.is_int(),
     }
 }

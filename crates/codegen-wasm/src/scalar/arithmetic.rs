@@ -131,7 +131,7 @@ impl Code {
             Or => [I32Or, I64Or],
             Xor => [I32Xor, I64Xor],
             Fadd | FaddExact => [F32Add, F64Add],
-            Fsub => [F32Sub, F64Sub],
+            Fsub | FsubExact => [F32Sub, F64Sub],
             Fmul | FmulExact => [F32Mul, F64Mul],
             Fdiv => [F32Div, F64Div],
             Shl | Sshr | Ushr => return self.shift(op, a, b),

@@ -29,8 +29,8 @@ template <class F> __device__ F fma(F, F, F) __LIB_OP("fma");
 
 // Rounded on their own: never part of a contracted multiply-add.
 template <class F> __device__ F add_exact(F, F) __LIB_OP("fadd_exact");
+template <class F> __device__ F sub_exact(F, F) __LIB_OP("fsub_exact");
 template <class F> __device__ F mul_exact(F, F) __LIB_OP("fmul_exact");
-template <class F> __device__ F sub_exact(F a, F b) { return add_exact(a, -b); }
 
 template <class F> __device__ F fabs(F) __LIB_OP("fabs");
 template <class F> __device__ F fmin(F, F) __LIB_OP("fmin");

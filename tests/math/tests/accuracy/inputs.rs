@@ -34,7 +34,7 @@ fn random_pair<F: Float>(rng: &mut Rng, function: &Function) -> [F; 2] {
     let (low, high) = (function.range.start(), function.range.end());
     let [x, y] = [(); 2].map(|()| low + (high - low) * rng.f64());
     let pair = match (rng.u8(..4), function.domain) {
-        (0, _) => return [(); 2].map(|()| F::with_bits(rng.u64(..))),
+        (0, _) => [(); 2].map(|()| any_number::<F>(rng)),
         (1, _) => [(); 2].map(|()| signed(rng) * 2f64.powi(rng.i32(-12..12))),
         // Next to a multiple of a right angle, reducing the argument cancels most of its bits.
         (2, Domain::Periodic) => [2f64.powf(24.0 * rng.f64()).round() * FRAC_PI_2, y],
@@ -43,4 +43,10 @@ fn random_pair<F: Float>(rng: &mut Rng, function: &Function) -> [F; 2] {
         _ => [x, y],
     };
     pair.map(F::nearest)
+}
+
+/// Any bit pattern but a signalling NaN, for which C leaves results open.
+fn any_number<F: Float>(rng: &mut Rng) -> f64 {
+    let x: f64 = F::with_bits(rng.u64(..)).into();
+    if x.is_nan() { f64::NAN } else { x }
 }

@@ -110,7 +110,7 @@ impl Simd<'_> {
             Or => [V128Or; 2],
             Xor => [V128Xor; 2],
             Fadd | FaddExact => [F32x4Add, F64x2Add],
-            Fsub => [F32x4Sub, F64x2Sub],
+            Fsub | FsubExact => [F32x4Sub, F64x2Sub],
             Fmul | FmulExact => [F32x4Mul, F64x2Mul],
             Fdiv => [F32x4Div, F64x2Div],
             Smin | Smax | Umin | Umax if ty == Type::I64 => {

@@ -119,10 +119,7 @@ pub fn convert(f: &mut Folder, op: Conversion, a: Value, to: Type) -> Option<Val
             match op {
                 Fadd => f.binary(FaddExact, x, y),
                 Fmul => f.binary(FmulExact, x, y),
-                Fsub => {
-                    let negated = f.unary(Fneg, y);
-                    f.binary(FaddExact, x, negated)
-                }
+                Fsub => f.binary(FsubExact, x, y),
                 _ => f.binary(op, x, y),
             }
         }

@@ -261,5 +261,5 @@ impl<'a> Folder<'a> {
 
 fn commutes(op: BinaryOp) -> bool {
     use BinaryOp::*;
-    !matches!(op, Sub | Sdiv | Udiv | Srem | Urem | Shl | Sshr | Ushr | Fsub | Fdiv)
+    !matches!(op, Sub | Sdiv | Udiv | Srem | Urem | Shl | Sshr | Ushr | Fsub | FsubExact | Fdiv)
 }

@@ -20,10 +20,10 @@ template <class F> __device__ F erf(F x) {
     return mul_add(mul_add(w * w, F(-4.0 / 27), F(0)), w, w);
 }
 
-// e^(-a^2) / (2 erfc(a)), for a >= 0. Halving keeps it from overflowing.
-template <class F> __device__ F erfc_divisor(F a) {
-    F bounded = at_most(a, F(0x1p60)), t = bounded / (bounded + 4);
-    return mul_add(a, F(1 / M_2_SQRTPI), mul_add(F(0.5) * t, erfc_poly(t), F(0.5)));
+// e^(-r^2) / (2 erfc(r)), for r = a / unit >= 0. Halving keeps it from overflowing.
+template <class F> __device__ F erfc_divisor(F a, double unit = 1) {
+    F bounded = at_most(a, F(0x1p60)), t = bounded / (bounded + F(4 * unit));
+    return mul_add(a, F(1 / (M_2_SQRTPI * unit)), mul_add(F(0.5) * t, erfc_poly(t), F(0.5)));
 }
 
 // e^(factor * x^2), without the error that rounding the square would bring.
@@ -44,7 +44,7 @@ template <class F> __device__ F erfcx(F x) {
 }
 
 template <class F> __device__ F normcdf(F x) {
-    F tail = gaussian(x, F(-0.5)) / (4 * erfc_divisor(fabs(x) * F(M_SQRT1_2)));
+    F tail = gaussian(x, F(-0.5)) / (4 * erfc_divisor(fabs(x), M_SQRT2));
     return select(x > 0, 1 - tail, tail);
 }
 

@@ -69,11 +69,16 @@ __device__ double rcbrt(double x) {
     return select(isfinite(parts.exponent), flip_sign(y / parts.scale, x), 1 / x);
 }
 
-// The power of two that brings squares back into range, given their sum. Mostly it is one.
-template <class F> __device__ F square_rescaling(F sum) {
+// Whether a sum of squares is so near either end of the range that it may have lost bits.
+template <class F> __device__ bool is_extreme(F sum) {
+    F smallest = power_of_two<F>(2 * Format<F>::fraction_bits - Format<F>::bias);
+    return (sum < smallest) | exceeds(sum, 1 / smallest);
+}
+
+// The power of two that brings the sides of such a sum back into range.
+template <class F> __device__ F rescaling(F sum) {
     F up = power_of_two<F>(Format<F>::bias * 3 / 4);
-    F too_small = power_of_two<F>(2 * Format<F>::fraction_bits - Format<F>::bias);
-    return select(sum < too_small, up, select(exceeds(sum, 1 / too_small), 1 / up, F(1)));
+    return select(sum < 1, up, 1 / up);
 }
 
 template <class F> __device__ F sum_of_squares(int count, const F* values, F scale) {
@@ -90,16 +95,17 @@ template <class F> __device__ bool any_infinite(int count, const F* values) {
 }
 
 template <class F> __device__ F norm(int count, const F* values) {
-    F sum = sum_of_squares(count, values, F(1)), scale = square_rescaling(sum), result = sqrt(sum);
-    if (scale != 1) {
-        result = sqrt(sum_of_squares(count, values, scale)) / scale;
+    F sum = sum_of_squares(count, values, F(1)), result = sqrt(sum);
+    if (is_extreme(sum)) {
+        result = sqrt(sum_of_squares(count, values, rescaling(sum))) / rescaling(sum);
         result = select(any_infinite(count, values), infinity<F>(), result);
     }
     return result;
 }
 
 template <class F> __device__ F rnorm(int count, const F* values) {
-    F scale = square_rescaling(sum_of_squares(count, values, F(1)));
+    F rough = sum_of_squares(count, values, F(1));
+    F scale = select(is_extreme(rough), rescaling(rough), F(1));
     Wide<F> squares = wide(F(0));
     for (int i = 0; i < count; i++)
         squares = sum(squares, product(wide(values[i] * scale), wide(values[i] * scale)));
