@@ -3,7 +3,7 @@
 
 use cranelift_entity::{EntityRef, EntitySet};
 use cuda2wasm_ir::{BinaryOp, Block, Builder, Const, Function, Inst, Op, Type, Value, eval};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Context, MAX_PROMOTED_SIZE};
@@ -17,8 +17,11 @@ const SHORT: usize = 130;
 const SHORT_TRIPS: usize = 4;
 /// The instructions of a loop that unrolling removes: the test, the exit and the step.
 const OVERHEAD: usize = 3;
-/// The trips of a loop in which lanes exchange values over a distance that depends on the trip.
-const MAX_EXCHANGE_TRIPS: usize = 6;
+/// The trips of a tree of exchanges within a warp.
+const WARP_STEPS: usize = 6;
+/// Those of one across a block, which are worth it if the distance scales or masks an index.
+const BLOCK_STEPS: usize = 10;
+const MAX_EXCHANGE_SIZE: usize = 4000;
 /// No loop becomes more instructions than this.
 const MAX_LOOP_SIZE: usize = 16_000;
 /// No function grows past this.
@@ -37,8 +40,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             let affordable = room.min(MAX_LOOP_SIZE) / size;
             let worthwhile = if body.params.iter().any(|&param| indices.contains(param)) {
                 affordable
-            } else if is_exchange(body, &exprs) {
-                MAX_EXCHANGE_TRIPS.max(TINY / size)
+            } else if let Some(trips) = exchange_trips(body, &exprs) {
+                trips.min(MAX_EXCHANGE_SIZE / size).max(TINY / size)
             } else if body.contains(&|inst| inst.op == Op::Loop) {
                 1
             } else {
@@ -55,13 +58,33 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     changed
 }
 
-/// Whether it shuffles, or steps through a tree between barriers.
-fn is_exchange(body: &Block, exprs: &Exprs) -> bool {
+/// The most trips to unroll of a loop in which threads exchange values, if this is one: it
+/// shuffles, or it waits between steps whose distance halves or doubles.
+fn exchange_trips(body: &Block, exprs: &Exprs) -> Option<usize> {
     use BinaryOp::*;
-    let scales = |(&param, &next): (&Value, &Value)| matches!(exprs.with_constant(next), Some((Shl | Sshr | Ushr | Sdiv, from, _)) if from == param);
-    let waits = |inst: &Inst| inst.op.involves_warp() || matches!(inst.op, Op::Barrier(_));
-    body.contains(&|inst| matches!(inst.op, Op::Shuffle(_)))
-        || body.params.iter().zip(&body.yields).any(scales) && body.contains(&waits)
+    let scales = |&(&param, &next): &(&Value, &Value)| matches!(exprs.with_constant(next), Some((Shl | Sshr | Ushr | Sdiv, from, _)) if from == param);
+    let mut distances: FxHashSet<Value> =
+        body.params.iter().zip(&body.yields).filter(scales).map(|(&param, _)| param).collect();
+    let (mut shuffles, mut waits, mut shapes_an_index) = (false, false, false);
+    body.walk(&mut |inst| {
+        shuffles |= matches!(inst.op, Op::Shuffle(_));
+        waits |= inst.op.involves_warp() || matches!(inst.op, Op::Barrier(_));
+        if let Op::Binary(op) = inst.op
+            && inst.args.iter().any(|arg| distances.contains(arg))
+        {
+            if inst
+                .args
+                .iter()
+                .all(|&arg| distances.contains(&arg) || exprs.constant(arg).is_some())
+            {
+                distances.insert(inst.result());
+            } else {
+                shapes_an_index |= !matches!(op, Add | Sub);
+            }
+        }
+    });
+    let trips = if shapes_an_index { BLOCK_STEPS } else { WARP_STEPS };
+    (shuffles || waits && !distances.is_empty()).then_some(trips)
 }
 
 /// The values that decide the addresses in those slots that unrolling would let be promoted.

@@ -70,7 +70,7 @@ fn nested_constants(f: &mut Folder, op: BinaryOp, a: Value, second: Const) -> Op
         (Add | Mul | And | Or | Xor | Smin | Smax | Umin | Umax, _) if inner == op => {
             (op, eval::binary(op, first, second).bits())
         }
-        (Mul, Shl) => (Mul, eval::binary(Shl, first, second).bits()),
+
         (Shl, Mul) => (Mul, eval::binary(Shl, second, first).bits()),
         (And, Shl)
             if let Some((Ushr | Sshr, y, count)) = f.exprs.with_constant(x)
@@ -164,7 +164,11 @@ fn by_shape(f: &mut Folder, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
 fn scaled(f: &Folder, value: Value) -> (Value, u64) {
     match f.exprs.with_constant(value) {
         Some((Mul, x, factor)) => (x, factor.bits()),
-        Some((Shl, x, count)) => (x, 1u64.unbounded_shl(count.bits() as u32)),
+        Some((Shl, x, count)) => {
+            let product = f.exprs.with_constant(x).filter(|product| product.0 == Mul);
+            let (x, factor) = product.map_or((x, 1), |(_, x, factor)| (x, factor.bits()));
+            (x, factor.unbounded_shl(count.bits() as u32))
+        }
         _ => (value, 1),
     }
 }
