@@ -55,7 +55,7 @@ fn special(ty: Type) -> Forms {
         Type::Unsigned => (&["$A", "$u * 2654435761u"], &["__umulhi($u, $u)", "__brev($u)"]),
         Type::Long => (&["$l >> ($n & 63)", "(long long)$a * $k"], &["__mul64hi($l, $l)"]),
         Type::ULong => (&["$L << ($n & 63)", "$L >> 32"], &["__umul64hi($L, $L)"]),
-        Type::Float => (&["$i * 0.125f"], &["__int_as_float($i)", "__saturatef($f)", "expf($f)"]),
+        Type::Float => (&["$i * 0.125f"], &["__int_as_float($i)", "__saturatef($f)"]),
         _ => (&["$f * 0.5"], &["__longlong_as_double($l)"]),
     };
     Forms { portable, device }
