@@ -39,6 +39,7 @@ pub struct Buffer {
     pub width: u32,
     /// What an input holds. An output starts as zeros.
     pub fill: Option<Fill>,
+    pub restrict: bool,
 }
 
 /// How many rows a buffer has.
@@ -48,6 +49,8 @@ pub enum Rows {
     /// The kernel's parameter `n`.
     N,
     Threads,
+    /// Enough for any sum or product of indices that needs no guard.
+    Plenty,
 }
 
 /// Element `i` is `(i + 1) * factor % modulus - offset`.
@@ -74,8 +77,10 @@ pub struct Shape {
 impl Shape {
     pub const MAX_WIDTH: u32 = 40;
     pub const MAX_BLOCK: u32 = 256;
-    /// Bytes of dynamic shared memory: eight for each thread of the largest block.
-    pub const SHARED: u32 = 8 * Self::MAX_BLOCK;
+    /// Elements of shared memory.
+    pub const TILE: u32 = Self::MAX_BLOCK + 2 * Self::MAX_WIDTH;
+    /// Bytes of dynamic shared memory.
+    pub const SHARED: u32 = 8 * Self::TILE;
 
     pub fn threads(&self) -> u32 {
         self.grid.iter().chain(&self.block).product()
@@ -88,6 +93,9 @@ impl Buffer {
             Rows::One => 1,
             Rows::N => shape.n,
             Rows::Threads => shape.threads(),
+            Rows::Plenty => {
+                3 * shape.n + 9 * shape.threads() + Shape::MAX_WIDTH * Shape::MAX_WIDTH * 2
+            }
         };
         (rows * self.width) as usize
     }
@@ -135,7 +143,8 @@ impl Case {
             self.buffers.iter().filter(|buffer| mentions(&body, &buffer.name)).collect();
         let parameter = |buffer: &&Buffer| {
             let constant = if buffer.fill.is_some() { "const " } else { "" };
-            format!("{constant}{}* {}, ", buffer.ty, buffer.name)
+            let restrict = if buffer.restrict { " __restrict__" } else { "" };
+            format!("{constant}{}*{restrict} {}, ", buffer.ty, buffer.name)
         };
         let parameters: String = buffers.iter().map(parameter).collect();
         let source = format!(

@@ -6,11 +6,11 @@ use crate::case::{Rows, Shape};
 use crate::code::Code;
 use crate::types::Type;
 
-/// Declares `tile`, a shared array with an element for each thread of the largest block. It is
+/// Declares `tile`, a shared array with more elements than any block has threads. It is
 /// filled first, so that it is defined even where a thread has returned.
 pub fn declare_tile(g: &mut Generator) {
     g.tile = g.any_type().max(Type::Char);
-    let (ty, length) = (g.tile, Shape::MAX_BLOCK);
+    let (ty, length) = (g.tile, Shape::TILE);
     let array = match g.one_in(4) {
         true => format!("extern __shared__ {ty} tile[];"),
         false => format!("__shared__ {ty} tile[{length}];"),
@@ -54,7 +54,16 @@ pub fn through_tile(g: &mut Generator, scope: &Scope) -> Option<Code> {
     let mut outer = scope.clone();
     outer.values.retain(|value| !value.text.starts_with("view"));
     let mut inner = outer.clone();
-    for index in ["rank", "size - 1 - rank", "(rank + 1) % size", "$a & 255", "rank / w"] {
+    for index in [
+        "rank",
+        "size - 1 - rank",
+        "(rank + 1) % size",
+        "$a & 255",
+        "rank / w",
+        "threadIdx.x + $m",
+        "threadIdx.y * w + $m",
+        "$m * 2 + threadIdx.x",
+    ] {
         inner.values.push(Value::varying(format!("{view}[{index}]"), ty));
     }
     inner.values.push(Value::uniform(format!("{view}[$n & 7]"), ty));
@@ -66,18 +75,18 @@ pub fn through_tile(g: &mut Generator, scope: &Scope) -> Option<Code> {
     Some(g.nest(&template, ty, &outer, &[&inner]))
 }
 
+/// A template that reads what the thread of rank `other` has written to global memory.
+fn exchange(g: &mut Generator, (place, ty): (&str, Type), other: &str, wait: &str) -> String {
+    let row = format!("({} + block * size)", g.output(ty, Rows::Threads, 1));
+    format!("{{\n{row}[rank] = $s;\n{wait}();\n{place} = {row}[{other}];\n{wait}();\n}}")
+}
+
 pub fn barrier(g: &mut Generator, scope: &Scope) -> Option<Code> {
     block_can_meet(g, scope).then_some(())?;
     let Value { text: place, ty, .. } = g.pick(&scope.places);
     let template = match g.rng.u8(..4) {
         0 => format!("{place} += __syncthreads_{}($c);", g.pick(&["count", "and", "or"])),
-        1 if scope.in_kernel => {
-            let out = g.output(ty, Rows::Threads, 1);
-            let (own, next) = ("block * size + rank", "block * size + (rank + 1) % size");
-            format!(
-                "{{\n{out}[{own}] = $s;\n__syncthreads();\n{place} = {out}[{next}];\n__syncthreads();\n}}"
-            )
-        }
+        1 if scope.in_kernel => exchange(g, (&place, ty), "(rank + 1) % size", "__syncthreads"),
         _ => "__syncthreads();".into(),
     };
     Some(g.fill(&template, ty, scope))
@@ -113,6 +122,9 @@ pub fn warp_operation(g: &mut Generator, scope: &Scope) -> Option<Code> {
             let (vote, operation) =
                 ("unsigned mask = __ballot_sync(~0u, chosen);", operation.replace('M', "mask"));
             format!("{{\nbool chosen = $c;\n{vote}\nif (chosen) {place} += {operation};\n}}")
+        }
+        3 if scope.in_kernel => {
+            exchange(g, (&place, ty), "min((int)rank ^ 1, size - 1)", "__syncwarp")
         }
         _ => format!("{place} += {};", operation.replace('M', "~0u")),
     };

@@ -90,6 +90,8 @@ impl Writer<'_> {
             b'A' => return self.index(Type::Unsigned),
             b'k' => return self.bound(),
             b'r' => return self.position(depth),
+            b'p' => return self.unguarded_index().into(),
+            b'm' => return self.choose(self.scope.small.iter()).text.clone().into(),
             b'c' => Type::Bool,
             b't' => own,
             b's' => self.type_up_to(own),
@@ -117,8 +119,9 @@ impl Writer<'_> {
             _ if ty == Type::Bool => self.form(&CONDITION).into(),
             0 => return self.literal(ty).into(),
             choice if depth == 0 || choice < 4 => {
-                let values =
-                    self.scope.values.iter().filter(|value| depth > 0 || !value.text.contains('$'));
+                let nests =
+                    |value: &Value| ["$n", "$r"].iter().any(|hole| value.text.contains(hole));
+                let values = self.scope.values.iter().filter(|value| depth > 0 || !nests(value));
                 let value = self.choose(values);
                 self.converted(&value.text, value.ty, ty)
             }
@@ -187,6 +190,22 @@ impl Writer<'_> {
         let [first, second] = [(); 2].map(|()| &self.choose(self.scope.indices.iter()).text);
         let form = self.g.pick(FORMS).replace('J', "\0").replace('I', first).replace('\0', second);
         Code(vec![Part::Expression(ty, self.fill(&format!("({ty})({form})"), ty, 0))])
+    }
+
+    /// An index into a buffer of [`Rows::Plenty`](crate::case::Rows::Plenty).
+    fn unguarded_index(&mut self) -> String {
+        let [i, j] = [(); 2].map(|()| &self.choose(self.scope.indices.iter()).text);
+        let [s, t] = [(); 2].map(|()| &self.choose(self.scope.small.iter()).text);
+        let stride = self.g.rng.u32(1..4);
+        match self.g.rng.u8(..9) {
+            0 => format!("{i} + {j}"),
+            1 | 2 => format!("{i} * {stride} + {}", self.g.rng.u32(..4)),
+            3 | 4 => format!("{s} * w + {i}"),
+            5 => format!("{s} * w + {t}"),
+            6 => format!("{i} % 32 * w + {s}"),
+            7 => format!("{i} / w + {j} % w * {stride}"),
+            _ => format!("n + total * 3 + 40 - {i}"),
+        }
     }
 
     /// An index from 0 to `n - 1`.

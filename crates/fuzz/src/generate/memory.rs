@@ -56,12 +56,21 @@ pub fn guarded(g: &mut Generator, scope: &Scope) -> Option<Code> {
     scope.in_kernel.then_some(())?;
     let index = index_variable(g);
     let (Value { text: j, ty, .. }, only_reads) = (&index, g.one_in(3));
-    let (value, may_be_negative) = if only_reads { ("$a", true) } else { g.pick(OWN_INDICES) };
+    let by_rows = g.dimensions < 3 && g.one_in(if g.dimensions == 2 { 2 } else { 8 });
+    let (value, may_be_negative) = match (only_reads, by_rows) {
+        (true, _) => ("$a", true),
+        (_, true) => {
+            (g.pick(&["row * w + column", "column * (gridDim.y * blockDim.y) + row"]), false)
+        }
+        _ => g.pick(OWN_INDICES),
+    };
+    let in_row = if by_rows { "column < w && " } else { "" };
     let inside = match (may_be_negative && !ty.is_unsigned(), g.one_in(2)) {
         (false, _) => format!("{j} < n"),
         (true, true) => format!("{j} >= 0 && {j} < n"),
         (true, false) => format!("(unsigned long long){j} < n"),
     };
+    let inside = format!("{in_row}{inside}");
     let (store, stored) = if only_reads { (String::new(), *ty) } else { store(g, j) };
     let (work, together) = match g.one_in(5) {
         true => (format!("if (!({inside})) return;\n@{store}"), Together::Block),
@@ -110,7 +119,7 @@ pub fn vectors(g: &mut Generator, scope: &Scope) -> Option<Code> {
     ];
     let (vector, ty, width) = g.pick(&kinds);
     let (input, output, name) =
-        (g.input(ty, width), g.output(ty, Rows::N, width), g.name("vector"));
+        (g.input(ty, Rows::N, width), g.output(ty, Rows::N, width), g.name("vector"));
     let (j, from) = (g.name("j"), g.one_in(3));
     let mut inner = knowing(scope.at_most(Together::None), &Value::varying(&j, Int));
     inner.places.clear();

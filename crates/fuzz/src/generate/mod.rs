@@ -11,11 +11,14 @@
 //! | `a`, `A` | An `int` or `unsigned` made from an index, as addresses and guards are |
 //! | `k` | A uniform `int` in the range of such indices |
 //! | `r` | An index from 0 to `n - 1` |
+//! | `p` | An index into a buffer of [`Rows::Plenty`] |
+//! | `m` | An index from 0 to [`Shape::MAX_WIDTH`] |
 
 mod cooperation;
 mod expression;
 mod memory;
 mod statement;
+mod variables;
 
 use fastrand::Rng;
 
@@ -28,12 +31,12 @@ pub fn generate(seed: u64) -> Case {
     let mut rng = Rng::with_seed(seed);
     let case = Case { portable: rng.u8(..5) == 0, ..Case::default() };
     let (budget, depth) = (rng.u32(2..12), rng.u32(1..4));
-    let mut g = Generator { rng, case, names: 0, budget, depth, tile: Type::Int };
+    let dimensions = [1, 1, 1, 2, 2, 3][rng.usize(..6)];
+    let mut g = Generator { rng, case, names: 0, budget, depth, dimensions, tile: Type::Int };
 
-    let dimensions = g.pick(&[1, 1, 1, 2, 2, 3]);
-    g.case.shapes = (0..3).map(|_| g.shape(dimensions)).collect();
-    let mut scope = g.kernel_scope(dimensions);
-    let variables = g.variables(&mut scope);
+    g.case.shapes = (0..3).map(|_| g.shape()).collect();
+    let mut scope = g.kernel_scope();
+    let variables = variables::declare(&mut g, &mut scope);
     cooperation::declare_tile(&mut g);
     let mut body = Vec::new();
     while g.budget > 0 {
@@ -45,6 +48,9 @@ pub fn generate(seed: u64) -> Case {
     }
     Case { body: Code(vec![Part::Statements(body)]), ..g.case }
 }
+
+/// A variable that all of a block's threads assign together.
+const COMMON: &str = "common";
 
 /// Which threads are sure to get to a place together, unless they have returned.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -86,10 +92,14 @@ struct Scope {
     values: Vec<Value>,
     /// What may be assigned.
     places: Vec<Value>,
-    /// The integers that addresses are usually made from.
+    /// The integers that addresses are usually made from. None is negative.
     indices: Vec<Value>,
-    /// Variables known to be from 0 to `n - 1`.
+    /// Those that are at most [`Shape::MAX_WIDTH`].
+    small: Vec<Value>,
+    /// Those that are less than `n`.
     in_range: Vec<Value>,
+    /// The names of structs and the like, whose members are among `places`.
+    aggregates: Vec<String>,
     jumps: Vec<Jump>,
     together: Together,
     /// Whether buffers and the kernel's own variables are visible.
@@ -110,6 +120,11 @@ impl Scope {
         self.values.push(index.clone());
         self.indices.push(index);
         self
+    }
+
+    fn with_small_index(mut self, index: Value) -> Self {
+        self.small.push(index.clone());
+        self.with_index(index)
     }
 
     fn add_place(&mut self, place: Value) {
@@ -138,6 +153,8 @@ struct Generator {
     budget: u32,
     /// How deep expressions may nest.
     depth: u32,
+    /// How many axes its launches use.
+    dimensions: usize,
     /// The type of the elements of shared memory.
     tile: Type,
 }
@@ -191,22 +208,31 @@ impl Generator {
     fn output(&mut self, ty: Type, rows: Rows, width: u32) -> String {
         let name = self.name("out");
         let ty = if ty == Type::Bool { Type::UChar } else { ty };
-        self.case.buffers.push(Buffer { name: name.clone(), ty, rows, width, fill: None });
+        let restrict = self.one_in(3);
+        self.case.buffers.push(Buffer {
+            name: name.clone(),
+            ty,
+            rows,
+            width,
+            fill: None,
+            restrict,
+        });
         name
     }
 
-    /// A new buffer of `n` rows, which nothing writes.
-    fn input(&mut self, ty: Type, width: u32) -> String {
+    /// A new buffer, which nothing writes.
+    fn input(&mut self, ty: Type, rows: Rows, width: u32) -> String {
         let full = 1 << (8 * ty.size()).min(32);
         let modulus = if ty.is_float() || self.one_in(2) { self.pick(&[3, 17, 251]) } else { full };
         let offset = if ty.is_unsigned() { 0 } else { modulus / 2 };
         let fill = Some(Fill { factor: self.rng.i64(1..modulus), modulus, offset });
-        let name = self.name("in");
-        self.case.buffers.push(Buffer { name: name.clone(), ty, rows: Rows::N, width, fill });
+        let (name, restrict) = (self.name("in"), self.one_in(3));
+        self.case.buffers.push(Buffer { name: name.clone(), ty, rows, width, fill, restrict });
         name
     }
 
-    fn shape(&mut self, dimensions: usize) -> Shape {
+    fn shape(&mut self) -> Shape {
+        let dimensions = self.dimensions;
         let block = match (dimensions, self.one_in(3)) {
             (1, true) => [self.rng.u32(1..100), 1, 1],
             (1, false) => [self.pick(&[32, 32, 64, 64, 96, 128, Shape::MAX_BLOCK]), 1, 1],
@@ -227,7 +253,8 @@ impl Generator {
 
     /// Declares the numbers that tell threads apart: `id` of `total` in the grid, `rank` of `size`
     /// in block number `block`.
-    fn kernel_scope(&mut self, dimensions: usize) -> Scope {
+    fn kernel_scope(&mut self) -> Scope {
+        let dimensions = self.dimensions;
         let linear = |index: &str, size: &str| match dimensions {
             1 => format!("{index}.x"),
             2 => format!("{index}.y * {size}.x + {index}.x"),
@@ -263,55 +290,12 @@ impl Generator {
             );
             scope = scope.with_index(value);
         }
+        self.declare(COMMON, false, format!("int {COMMON} = 2;"));
+        scope.values.push(Value::uniform(COMMON, Type::Int));
+        scope.small.extend([
+            Value::varying("row", Type::Int),
+            Value::varying("threadIdx.y", Type::Unsigned),
+        ]);
         scope.with_index(Value::varying("id", id_type))
-    }
-
-    /// Adds inputs and local variables to `scope`, and gives what to save of them at the end.
-    fn variables(&mut self, scope: &mut Scope) -> Vec<Value> {
-        for _ in 0..2 {
-            let ty = self.any_type().max(Type::Char);
-            let element = Value::uniform(format!("{}[$r]", self.input(ty, 1)), ty);
-            scope.values.extend([element.clone(), element]);
-        }
-        if self.one_in(4) {
-            let name = self.name("table");
-            let qualifier = self.pick(&["__constant__", "__device__"]);
-            self.declare(&name, true, format!("{qualifier} int {name}[4] = {{7, -2, 90, 33}};"));
-            scope.values.push(Value::uniform(format!("{name}[$n & 3]"), Type::Int));
-        }
-        let mut results = Vec::new();
-        for _ in 0..self.rng.u32(1..4) {
-            let (name, ty, other) = (self.name("v"), self.any_type(), self.any_type());
-            let (definition, places) = match self.rng.u8(..10) {
-                0 => (
-                    format!("{ty} {name}[4] = {{({ty})$t, 2, ({ty})$t}};"),
-                    vec![("[$n & 3]", ty), ("[1]", ty)],
-                ),
-                1 => {
-                    let record = self.name("Record");
-                    self.declare(
-                        &record,
-                        true,
-                        format!("struct {record} {{ {ty} a; {other} b[2]; }};"),
-                    );
-                    let definition = format!("{record} {name} = {{({ty})$t, {{1, 0}}}};");
-                    (definition, vec![(".a", ty), (".b[$n & 1]", other)])
-                }
-                2 => {
-                    let definition = format!("float4 {name} = make_float4($f, 1.0f, 2.0f, $f);");
-                    (definition, vec![(".x", Type::Float), (".w", Type::Float)])
-                }
-                _ => (format!("{ty} {name} = $s;"), vec![("", ty)]),
-            };
-            let code = self.fill(&definition, ty, scope);
-            self.declare(&name, false, code);
-            for (member, ty) in places {
-                let place = Value::varying(format!("{name}{member}"), ty);
-                scope.values.push(place.clone());
-                scope.add_place(place.clone());
-                results.push(place);
-            }
-        }
-        results
     }
 }

@@ -1,6 +1,6 @@
 //! Statements: assignments, control flow and calls.
 
-use super::{Generator, Jump, Scope, Together, Value, cooperation, memory};
+use super::{COMMON, Generator, Jump, Scope, Together, Value, cooperation, memory};
 use crate::case::Shape;
 use crate::code::Code;
 use crate::types::Type;
@@ -12,6 +12,8 @@ type Kind = fn(&mut Generator, &Scope) -> Option<Code>;
 const KINDS: &[(u32, Kind)] = &[
     (14, |g, scope| Some(assignment(g, scope))),
     (2, through_pointer),
+    (2, copy),
+    (1, common),
     (8, branch),
     (8, counted_loop),
     (7, jump),
@@ -32,10 +34,21 @@ pub const MAX_TRIPS: u32 = 64;
 
 /// What every function can use. Each has the parameter `w`.
 pub fn function_scope(together: Together, trips: u32) -> Scope {
-    let (values, places, indices, in_range, jumps) = Default::default();
-    Scope { values, places, indices, in_range, jumps, together, in_kernel: false, trips }
-        .with_index(Value::uniform("w", Type::Int))
-        .with_index(Value::varying("threadIdx.x", Type::Unsigned))
+    let (values, places, indices, small, in_range, aggregates, jumps) = Default::default();
+    Scope {
+        values,
+        places,
+        indices,
+        small,
+        in_range,
+        aggregates,
+        jumps,
+        together,
+        in_kernel: false,
+        trips,
+    }
+    .with_small_index(Value::uniform("w", Type::Int))
+    .with_index(Value::varying("threadIdx.x", Type::Unsigned))
 }
 
 pub fn list(g: &mut Generator, scope: &Scope) -> Vec<Code> {
@@ -76,6 +89,19 @@ fn through_pointer(g: &mut Generator, scope: &Scope) -> Option<Code> {
     Some(g.fill(&template, ty, scope))
 }
 
+/// Copies a whole struct, union or vector.
+fn copy(g: &mut Generator, scope: &Scope) -> Option<Code> {
+    let name = g.rng.choice(&scope.aggregates)?;
+    let restore = g.pick(&["if ($c) N = S;", "N = $c ? S : N;", "if ($c) N = {};"]);
+    let template = format!("{{\nauto S = N;\n@{restore}\n}}").replace('S', &g.name("saved"));
+    Some(g.nest(&template.replace('N', name), Type::Int, scope, &[scope]))
+}
+
+fn common(g: &mut Generator, scope: &Scope) -> Option<Code> {
+    let allowed = scope.in_kernel && scope.together == Together::Block;
+    allowed.then(|| g.fill(&format!("{COMMON} += #n;"), Type::Int, scope))
+}
+
 fn branch(g: &mut Generator, scope: &Scope) -> Option<Code> {
     let by_warp = ["rank < 32", "rank / 32 == (#n & 1)", "rank & 32"];
     let (condition, together) = match g.rng.u8(..8) {
@@ -113,8 +139,15 @@ fn counted_loop(g: &mut Generator, scope: &Scope) -> Option<Code> {
     }
     let counter = Value { text: g.name("k"), ty: Type::Int, uniform };
     let together = if uniform && !g.one_in(3) { Together::Block } else { Together::None };
-    let template = template.replace('K', &counter.text);
-    let inner = scope.at_most(together).in_loop(trips).with_index(counter);
+    let mut template = template.replace('K', &counter.text);
+    let mut inner = scope.at_most(together).in_loop(trips).with_small_index(counter);
+    if scope.in_kernel && trips <= 3 && g.one_in(2) {
+        // An index that every thread advances by the same amount.
+        let (cursor, step) = (g.name("cursor"), g.pick(&["total", "size", "1"]));
+        inner = inner.with_index(Value::varying(&cursor, Type::Int));
+        template = template.replacen(" = 0;", &format!(" = 0, {cursor} = id;"), 1);
+        template = template.replacen("++)", &format!("++, {cursor} += {step})"), 1);
+    }
     Some(g.nest(&template, Type::Int, scope, &[&inner]))
 }
 
