@@ -22,29 +22,13 @@ pub struct Code {
     pub registers: u32,
     pub slot_size: u32,
     pub slot_align: u32,
-    pub signature: Signature,
-    /// Whether a pointer may lead here.
-    pub address_taken: bool,
     pub library: bool,
     pub span: Span,
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Signature {
-    pub params: Vec<Type>,
-    pub results: Vec<Type>,
-}
-
-/// What a call calls.
-#[derive(Debug)]
-pub enum Callee {
-    Direct(FuncId),
-    Pointer(Reg, Signature),
-}
-
 #[derive(Debug)]
 pub struct Call {
-    pub callee: Callee,
+    pub callee: FuncId,
     pub args: Vec<Reg>,
     pub results: Vec<Reg>,
 }

@@ -5,13 +5,9 @@ use cuda2wasm_ir::layout::{self, Layout};
 use cuda2wasm_ir::schedule::{Schedule, Turns};
 use cuda2wasm_ir::{BinaryOp, Block, Diagnostic, Function, Inst, Op, Slot, Span, Type, Value};
 
-use crate::code::{Call, Callee, Code, Instr, Pc, Reg, Signature};
+use crate::code::{Call, Code, Instr, Pc, Reg};
 
-pub fn flatten(
-    function: &Function,
-    schedule: &Schedule,
-    address_taken: bool,
-) -> Result<Code, Diagnostic> {
+pub fn flatten(function: &Function, schedule: &Schedule) -> Result<Code, Diagnostic> {
     let body = &function.body;
     let mut flat = Flattener {
         function,
@@ -25,13 +21,11 @@ pub fn flatten(
     body.insts.iter().for_each(|inst| flat.inst(inst));
     flat.push(Instr::Return(flat.registers.list(&body.yields).into()), function.span);
     Ok(Code {
-        signature: flat.signature(&body.params, &body.yields),
         instrs: flat.instrs,
         spans: flat.spans,
         registers: flat.registers.most,
         slot_size: flat.slots.size,
         slot_align: flat.slots.align,
-        address_taken,
         library: function.library,
         span: function.span,
     })
@@ -95,11 +89,6 @@ impl Flattener<'_> {
         {
             *target = here;
         }
-    }
-
-    fn signature(&self, params: &[Value], results: &[Value]) -> Signature {
-        let types = |values: &[Value]| values.iter().map(|&v| self.function.types[v]).collect();
-        Signature { params: types(params), results: types(results) }
     }
 
     /// Copies each of `values` to its target, all at once.
@@ -195,10 +184,6 @@ impl Flattener<'_> {
         };
         let args = self.registers.list(&inst.args);
         let arg_type = |index: usize| self.function.types[inst.args[index]];
-        let call = |callee, args: &[Reg]| {
-            let results = self.registers.list(&inst.results);
-            Instr::Call(Box::new(Call { callee, args: args.into(), results }))
-        };
         match (inst.op, &args[..]) {
             (Op::Const(value), []) => Instr::Const { to, bits: value.bits() },
             (Op::Undef, []) => Instr::Const { to, bits: 0 },
@@ -237,15 +222,14 @@ impl Flattener<'_> {
                 Instr::Shuffle { mode, to, mask, value, lane, width }
             }
             (Op::ActiveMask, []) => Instr::Turn { to, ends_loop: false },
-            (Op::Call(callee), args) => call(Callee::Direct(callee), args),
-            (Op::CallIndirect, [pointer, args @ ..]) => call(
-                Callee::Pointer(*pointer, self.signature(&inst.args[1..], &inst.results)),
-                args,
-            ),
+            (Op::Call(callee), args) => {
+                let results = self.registers.list(&inst.results);
+                Instr::Call(Box::new(Call { callee, args: args.into(), results }))
+            }
             (Op::Print, args) => Instr::Print(args.into()),
             (Op::Clock, []) => Instr::Clock { to },
             (Op::Trap(message), []) => Instr::Trap(message),
-            (op, args) => unreachable!("the verifier rejects {op:?} with {} arguments", args.len()),
+            (op, args) => unreachable!("{op:?} with {} arguments was ruled out", args.len()),
         }
     }
 }

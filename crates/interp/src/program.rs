@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use cuda2wasm_format::{DataType, Param, Scalar, abi};
 use cuda2wasm_ir::layout::{self, GlobalsBlock, Layout};
 use cuda2wasm_ir::schedule::Schedule;
-use cuda2wasm_ir::{Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module};
+use cuda2wasm_ir::{Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module, dispatch};
 
 use crate::block::Block;
 use crate::code::Code;
@@ -33,9 +33,9 @@ struct Entry {
 impl Program {
     /// Prepares a module that the verifier accepts. It fails if variables exceed their limits.
     pub fn new(module: &Module) -> Result<Self, Diagnostic> {
-        let (schedule, taken) = (Schedule::new(module), layout::address_taken(module));
-        let functions = (module.functions.iter())
-            .map(|(id, function)| flatten(function, &schedule, taken.binary_search(&id).is_ok()));
+        let module = &*dispatch::make_calls_direct(module);
+        let schedule = Schedule::new(module);
+        let functions = module.functions.values().map(|function| flatten(function, &schedule));
         let kernels = module.kernels.iter().map(|kernel| {
             let reached = layout::reached_functions(module, kernel.function);
             let shared = layout::static_shared(module, &reached)?;

@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use cuda2wasm_format::{Cause, abi};
 use cuda2wasm_ir::{Const, FuncId, GlobalId, MemType, MessageId, Span, Special, eval};
 
-use crate::code::{Call, Callee, Code, Instr, Pc, Reg};
+use crate::code::{Call, Code, Instr, Pc, Reg};
 use crate::memory::{Memory, SLACK, View, Window};
 use crate::{Launch, Print};
 
@@ -15,6 +15,8 @@ use crate::{Launch, Print};
 const THREAD_STACK: usize = 4 << 20;
 /// The most bytes in the calls of all the threads that have started and not returned.
 const BLOCK_STACK: usize = 640 << 20;
+/// How far past both the device library may go, so that an overflow names the call that recurses.
+const LIBRARY_MARGIN: usize = 64 << 10;
 /// How far the clock advances each time that it is read. Counting keeps a run repeatable.
 const CLOCK_TICK: u64 = 1000;
 
@@ -51,18 +53,6 @@ impl World<'_> {
             Special::GridDim(axis) => self.launch.grid[axis as usize],
             Special::ThreadRank => rank,
             Special::DynamicSharedSize => self.launch.dynamic_shared,
-        }
-    }
-
-    fn callee(&self, callee: &Callee, registers: &[u64]) -> Result<FuncId, Cause> {
-        match callee {
-            Callee::Direct(id) => Ok(*id),
-            Callee::Pointer(pointer, signature) => {
-                let index = registers[pointer.0 as usize].wrapping_sub(1);
-                let id = FuncId::from_u32(index.min(self.functions.len() as u64) as u32);
-                let fits = |code: &&Code| code.address_taken && code.signature == *signature;
-                self.functions.get(id).filter(fits).map(|_| id).ok_or(Cause::Access)
-            }
         }
     }
 }
@@ -148,8 +138,7 @@ impl Thread {
                     return Ok(Some(wait));
                 }
                 Exit::Call(call) => {
-                    let callee = world.callee(&call.callee, &self.registers[first..])?;
-                    let params = self.enter(callee, world)?;
+                    let params = self.enter(call.callee, world)?;
                     for (index, arg) in call.args.iter().enumerate() {
                         self.registers[params + index] = self.registers[first + arg.0 as usize];
                     }
@@ -173,7 +162,8 @@ impl Thread {
         let local_end = (slots + code.slot_size + SLACK) as usize;
         world.stack_bytes += call_bytes(code);
         let own_bytes = registers_end * 8 + local_end + self.frames.len() * size_of::<Frame>();
-        if own_bytes > THREAD_STACK || world.stack_bytes > BLOCK_STACK {
+        let margin = if code.library { LIBRARY_MARGIN } else { 0 };
+        if own_bytes > THREAD_STACK + margin || world.stack_bytes > BLOCK_STACK + margin {
             return Err(Cause::StackOverflow);
         }
         self.registers.resize(self.registers.len().max(registers_end), 0);

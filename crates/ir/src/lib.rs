@@ -7,6 +7,7 @@
 
 mod builder;
 mod diagnostic;
+pub mod dispatch;
 pub mod eval;
 mod function;
 pub mod layout;

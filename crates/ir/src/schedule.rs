@@ -8,7 +8,8 @@
 //! 1. The lanes that are ready run, in ascending order.
 //! 2. Lanes that wait with the same mask go on, if the mask names no other lane that is alive.
 //! 3. Of the lanes that wait for their turn, those at the earliest place go on: first the deepest
-//!    in calls, then the first in program order. At the end of a loop's body they rest until the
+//!    in calls, then the first by function and in program order.
+//!    At the end of a loop's body they rest until the
 //!    next round instead, unless other lanes wait for their turn, since those must not overtake
 //!    them. A loop may be waiting for those very lanes, so after [`PATIENCE`] such passes in one
 //!    round they rest anyway. From then until the next barrier, the limit is [`SHORT_PATIENCE`].
@@ -18,7 +19,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::{FuncId, Function, Inst, Module, Op, Value, layout};
+use crate::{FuncId, Function, Inst, Module, Op, Value};
 
 /// How many passes a warp's loops may make while other lanes wait behind them.
 pub const PATIENCE: u32 = 1024;
@@ -29,35 +30,28 @@ pub const SHORT_PATIENCE: u32 = 8;
 #[derive(Clone, Debug)]
 pub struct Holders {
     functions: EntitySet<FuncId>,
-    through_pointers: bool,
 }
 
 impl Holders {
-    /// The functions for which `holds` is true, and all that may call them.
+    /// The functions for which `holds` is true, and all that call them.
     pub fn new(module: &Module, holds: impl Fn(&Function) -> bool) -> Self {
         let mut callers = SecondaryMap::<FuncId, Vec<FuncId>>::new();
-        let mut indirect_callers = Vec::new();
         for (id, function) in &module.functions {
-            function.body.walk(&mut |inst| match inst.op {
-                Op::Call(callee) => callers[callee].push(id),
-                Op::CallIndirect => indirect_callers.push(id),
-                _ => {}
+            function.body.walk(&mut |inst| {
+                if let Op::Call(callee) = inst.op {
+                    callers[callee].push(id);
+                }
             });
         }
-        let taken = layout::address_taken(module);
-        let mut holders = Self { functions: EntitySet::new(), through_pointers: false };
+        let mut functions = EntitySet::new();
         let mut work: Vec<FuncId> =
             module.functions.keys().filter(|&id| holds(&module.functions[id])).collect();
         while let Some(id) = work.pop() {
-            if holders.functions.insert(id) {
+            if functions.insert(id) {
                 work.append(&mut callers[id]);
-                if taken.binary_search(&id).is_ok() {
-                    holders.through_pointers = true;
-                    work.append(&mut indirect_callers);
-                }
             }
         }
-        holders
+        Self { functions }
     }
 
     /// Whether a function is one of them.
@@ -65,13 +59,9 @@ impl Holders {
         self.functions.contains(function)
     }
 
-    /// Whether `op` is a call that may reach one of them.
+    /// Whether `op` is a call of one of them.
     pub fn called_by(&self, op: Op) -> bool {
-        match op {
-            Op::Call(callee) => self.contains(callee),
-            Op::CallIndirect => self.through_pointers,
-            _ => false,
-        }
+        matches!(op, Op::Call(callee) if self.contains(callee))
     }
 }
 
@@ -87,7 +77,7 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// Analyses a module.
+    /// Analyses a module whose calls are all [direct](crate::dispatch).
     pub fn new(module: &Module) -> Self {
         let polling = Holders::new(module, |function| {
             let used = used_values(function);

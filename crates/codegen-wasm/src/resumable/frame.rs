@@ -47,7 +47,9 @@ pub mod thread {
     pub const OFFER: u32 = 32;
     /// `u64`: what the wait gave it.
     pub const RESULT: u32 = 40;
-    pub const END: u32 = 48;
+    /// Counts down from all ones with each call, so that the deepest thread has the least.
+    pub const LEVEL: u32 = 48;
+    pub const END: u32 = 52;
 }
 
 /// A source that asks for a bit from every lane.

@@ -31,7 +31,7 @@ pub fn segment(
     let mut call = code.load_raw(Ty::I32, thread.at(thread::CALL));
     if let Some(Step::Finish(Inst { op: Op::Call(_), .. })) = machine.segments[id].first() {
         call = code.with(BinaryOp::Sub, call, planned.size.into());
-        code.store_raw(thread.at(thread::CALL), call);
+        move_to_call(&mut code, thread, call, 1);
     }
     let depth = Depth::outermost(&mut code);
     let body = Emitter::new(code, launch, plan, planned, call, depth);
@@ -128,9 +128,9 @@ impl Segment<'_> {
     /// A place is least for the deepest call and the first segment. Its last bit is `ends_loop`.
     fn wait_for_turn(&mut self, ends_loop: bool) {
         let (code, segment) = (&mut self.body.code, self.body.planned.entry + self.id as u32);
-        let shallowness = code.sub(self.thread, self.body.call);
-        let shallowness = code.convert(Conversion::Zext, shallowness, Type::I64);
-        let place = code.with(BinaryOp::Shl, shallowness, 32);
+        let level = code.load_raw(Ty::I32, self.thread.at(thread::LEVEL));
+        let level = code.convert(Conversion::Zext, level, Type::I64);
+        let place = code.with(BinaryOp::Shl, level, 32);
         let place = code.with(BinaryOp::Or, place, i64::from(segment) * 2 + i64::from(ends_loop));
         self.set(thread::OFFER, place);
         self.stop(Stop::Turn);
@@ -189,7 +189,7 @@ impl Segment<'_> {
         let machine = callee.machine.as_ref().expect("a function that waits has segments");
         store_in_homes(code, machine, inner, &callee.function.body.params, args);
         code.store_raw(inner.at(RETURN_TO), back);
-        code.store_raw(self.thread.at(thread::CALL), inner);
+        move_to_call(code, self.thread, inner, -1);
         let entry = code.word(callee.entry);
         code.ret(&[entry]);
     }
@@ -212,6 +212,14 @@ impl Segment<'_> {
             self.body.values.insert(result, value);
         }
     }
+}
+
+/// Makes `call` the thread's innermost, `levels` further out than the one before.
+fn move_to_call(code: &mut Code, thread: Node, call: Node, levels: i64) {
+    let level = code.load_raw(Ty::I32, thread.at(thread::LEVEL));
+    let level = code.with(BinaryOp::Add, level, levels);
+    code.store_raw(thread.at(thread::LEVEL), level);
+    code.store_raw(thread.at(thread::CALL), call);
 }
 
 fn store_in_homes(

@@ -5,7 +5,6 @@
 //! thread's own stack, so that a small scheduler can run the threads in turn (`scheduler`).
 
 mod body;
-mod dispatch;
 mod frame;
 mod machine;
 mod plan;
@@ -16,7 +15,7 @@ use std::borrow::Cow;
 
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::schedule::Schedule;
-use cuda2wasm_ir::{Diagnostic, Kernel, Module, layout};
+use cuda2wasm_ir::{Diagnostic, Kernel, Module, dispatch, layout};
 
 use crate::assemble::Assembler;
 use crate::code::{FuncIndex, Ty};
@@ -38,7 +37,9 @@ impl<'a> Resumable<'a> {
     /// Adds a kernel, with its own copy of each function that it reaches, since the places of
     /// shared variables differ between kernels.
     pub fn compile(&self, assembler: &mut Assembler, kernel: &Kernel) -> Result<(), Diagnostic> {
-        let reached = layout::reached_functions(&self.module, kernel.function);
+        let mut reached = layout::reached_functions(&self.module, kernel.function);
+        // The order of segments in the table is the order of turns.
+        reached.sort_unstable();
         let plan = Plan::new(&self.module, &self.schedule, kernel, &reached, assembler)?;
         for id in reached {
             let planned = &plan.functions[&id];

@@ -61,7 +61,7 @@ impl<'a> Plan<'a> {
     ) -> Result<Self, Diagnostic> {
         let slots = reached.iter().map(|&id| layout::slots(&module.functions[id]));
         let slots = slots.collect::<Result<Vec<_>, _>>()?;
-        let align = slots.iter().fold(16, |align, slots| slots.align.max(align));
+        let align = slots.iter().fold(8, |align, slots| slots.align.max(align));
         let (mut functions, mut printed) = (FxHashMap::default(), 0);
         for (&id, slots) in reached.iter().zip(slots) {
             let function = &module.functions[id];

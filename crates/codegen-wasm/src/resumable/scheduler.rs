@@ -33,6 +33,8 @@ pub fn run_block(code: &mut Code, launch: &Launch, plan: &Plan, segment_type: u3
         code.store_raw(thread.at(thread::NEXT), entry);
         code.store_raw(thread.at(thread::CALL), call);
         code.store_raw(call.at(RETURN_TO), returned);
+        let outermost = code.word(u32::MAX);
+        code.store_raw(thread.at(thread::LEVEL), outermost);
     });
     let patience = code.var(Ty::I32);
     Scheduler { launch, segment_type, threads, stride, patience }.run(code);

@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use cuda2wasm_ir::{
+use rustc_hash::FxHashMap;
+
+use crate::{
     Access, Block, Builder, CompareOp, Const, FuncId, Function, Inst, MemType, Module, Op, Type,
     Value, layout,
 };
-use rustc_hash::FxHashMap;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Signature {
@@ -26,6 +27,7 @@ impl Signature {
     }
 }
 
+/// The module without [`Op::CallIndirect`]. Its functions keep their ids, and new ones follow them.
 pub fn make_calls_direct(module: &Module) -> Cow<'_, Module> {
     let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
     if !module.functions.values().any(|function| function.body.contains(&is_indirect)) {
