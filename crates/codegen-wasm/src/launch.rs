@@ -1,7 +1,7 @@
 //! What a kernel's code reads from its launch record and its worker's frame.
 
 use cuda2wasm_format::abi::{self, launch as record};
-use cuda2wasm_format::{Cause, DataType, Frame, Param, Scalar};
+use cuda2wasm_format::{Cause, Frame, Param};
 use cuda2wasm_ir::layout::{self, Layout};
 use cuda2wasm_ir::{
     BinaryOp, Conversion, Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module, Op,
@@ -83,19 +83,10 @@ impl<'a> Launch<'a> {
     /// The value of a kernel function's parameter.
     pub fn argument(&self, code: &mut Code, param: &Param) -> Node {
         let offset = record::ARGUMENTS + param.offset;
-        let ty = match param.ty {
-            DataType::Scalar(Scalar::Bool | Scalar::U8) => MemType::U8,
-            DataType::Scalar(Scalar::Char | Scalar::I8) => MemType::S8,
-            DataType::Scalar(Scalar::I16) => MemType::S16,
-            DataType::Scalar(Scalar::U16 | Scalar::F16) => MemType::U16,
-            DataType::Scalar(Scalar::I32 | Scalar::U32) => MemType::I32,
-            DataType::Scalar(Scalar::I64 | Scalar::U64) => MemType::I64,
-            DataType::Scalar(Scalar::F32) => MemType::F32,
-            DataType::Scalar(Scalar::F64) => MemType::F64,
-            DataType::Pointer { .. } => MemType::Ptr,
-            _ => return code.with(BinaryOp::Add, self.record, offset.into()),
-        };
-        code.load_scalar(self, ty, self.record.at(offset))
+        match MemType::of_param(&param.ty) {
+            Some(ty) => code.load_scalar(self, ty, self.record.at(offset)),
+            None => code.with(BinaryOp::Add, self.record, offset.into()),
+        }
     }
 
     /// A number that is the same for all of a block's threads.

@@ -1,10 +1,12 @@
 //! A module that is ready to run, and the start of a launch.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use cuda2wasm_format::{DataType, Param, Scalar, abi};
+use cuda2wasm_format::{Param, abi};
 use cuda2wasm_ir::layout::{self, GlobalsBlock, Layout};
 use cuda2wasm_ir::schedule::Schedule;
-use cuda2wasm_ir::{Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module, dispatch};
+use cuda2wasm_ir::{
+    Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module, dispatch,
+};
 
 use crate::block::Block;
 use crate::code::Code;
@@ -111,14 +113,8 @@ impl Program {
 
 /// What a kernel's body gets for a parameter.
 fn argument(param: &Param, memory: &Memory) -> u64 {
-    let ty = match param.ty {
-        DataType::Scalar(Scalar::Char | Scalar::I8) => MemType::S8,
-        DataType::Scalar(Scalar::Bool | Scalar::U8) => MemType::U8,
-        DataType::Scalar(Scalar::I16) => MemType::S16,
-        DataType::Scalar(Scalar::U16 | Scalar::F16) => MemType::U16,
-        DataType::Scalar(Scalar::I32 | Scalar::U32 | Scalar::F32) => MemType::I32,
-        DataType::Scalar(_) | DataType::Pointer { .. } => MemType::I64,
-        _ => return memory.address(Window::Arguments, param.offset),
-    };
-    memory::decode(&memory.arguments[param.offset as usize..], ty)
+    match MemType::of_param(&param.ty) {
+        Some(ty) => memory::decode(&memory.arguments[param.offset as usize..], ty),
+        None => memory.address(Window::Arguments, param.offset),
+    }
 }

@@ -1,5 +1,6 @@
 //! The types of values and of memory accesses.
 
+use cuda2wasm_format::{DataType, Scalar};
 use strum::{Display, EnumString};
 
 /// The type of a value. Integers have no sign, and narrower ones exist only in memory.
@@ -54,6 +55,22 @@ pub enum MemType {
 }
 
 impl MemType {
+    /// How a kernel's body gets a parameter of this type, unless it gets a pointer to its bytes.
+    pub fn of_param(ty: &DataType) -> Option<Self> {
+        Some(match ty {
+            DataType::Scalar(Scalar::Bool | Scalar::U8) => Self::U8,
+            DataType::Scalar(Scalar::Char | Scalar::I8) => Self::S8,
+            DataType::Scalar(Scalar::I16) => Self::S16,
+            DataType::Scalar(Scalar::U16 | Scalar::F16) => Self::U16,
+            DataType::Scalar(Scalar::I32 | Scalar::U32) => Self::I32,
+            DataType::Scalar(Scalar::I64 | Scalar::U64) => Self::I64,
+            DataType::Scalar(Scalar::F32) => Self::F32,
+            DataType::Scalar(Scalar::F64) => Self::F64,
+            DataType::Pointer { .. } => Self::Ptr,
+            DataType::Array { .. } | DataType::Struct(_) | DataType::Opaque(_) => return None,
+        })
+    }
+
     /// Bytes in memory.
     pub fn size(self) -> u32 {
         match self {

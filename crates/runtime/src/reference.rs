@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use cuda2wasm_compiler::{Lowered, Options, Source, lower, on_large_stack};
 use cuda2wasm_format::{Cause, abi};
 use cuda2wasm_interp as interp;
-use cuda2wasm_ir::{Diagnostic, Kernel, Module, SourceMap, layout};
+use cuda2wasm_ir::{Diagnostic, Kernel, SourceMap};
 
 use crate::cpu::{Memory, Watchdog};
 use crate::driver::{Allocation, Driver, Loaded, Program, Request};
@@ -31,9 +31,15 @@ impl Reference {
     fn accept(&self, lowered: &Lowered) -> Result<Loaded, Diagnostic> {
         let Lowered { module, sources, messages } = lowered;
         let program = interp::Program::new(module)?;
-        let kernels = module.kernels.iter().map(|kernel| signature(module, kernel));
+        let signature = |(index, kernel): (usize, &Kernel)| Signature {
+            name: kernel.name.clone(),
+            params: kernel.params.clone(),
+            max_threads: kernel.max_threads.unwrap_or(abi::MAX_THREADS),
+            static_shared: program.static_shared(index),
+            path: None,
+        };
         Ok(Loaded {
-            kernels: kernels.collect::<Result<_, _>>()?,
+            kernels: module.kernels.iter().enumerate().map(signature).collect(),
             globals: program.globals().manifest.clone(),
             data: program.globals().data.clone(),
             messages: messages.clone(),
@@ -46,17 +52,6 @@ impl Reference {
             }),
         })
     }
-}
-
-fn signature(module: &Module, kernel: &Kernel) -> Result<Signature, Diagnostic> {
-    let functions = layout::reached_functions(module, kernel.function);
-    Ok(Signature {
-        name: kernel.name.clone(),
-        params: kernel.params.clone(),
-        max_threads: kernel.max_threads.unwrap_or(abi::MAX_THREADS),
-        static_shared: layout::static_shared(module, &functions)?.size,
-        path: None,
-    })
 }
 
 impl Driver for Reference {
