@@ -32,6 +32,7 @@ pub(crate) enum Command {
     #[command(after_help = "\
 Examples:
   cuda2wasm transpile kernel.cu
+  cuda2wasm transpile kernel.cu --target wgsl
   cuda2wasm transpile reduce.cu --kernel 'reduce<float, 256>' -o sum.wasm
   cuda2wasm transpile kernel.cu -I include -D TILE=16 -arch=sm_86 --explain")]
     Transpile(Transpile),
@@ -69,16 +70,19 @@ Values:
 pub(crate) struct Transpile {
     /// The CUDA file
     pub file: PathBuf,
-    /// Where to write the module [default: FILE's name with .wasm, in the current folder]
+    /// Where to write the module [default: FILE's name with .wasm or .wgsl, in the current folder]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// What to generate
     #[arg(long, value_enum, default_value_t)]
     pub target: Target,
+    /// With `--target wgsl`, write the slower shaders that run every launch on any device
+    #[arg(long)]
+    pub general: bool,
     /// A kernel to compile, such as `scale` or 'reduce<float, 256>' [default: all]
     #[arg(long = "kernel", value_name = "NAME")]
     pub kernels: Vec<String>,
-    /// Tell, by source line, which path and which memory accesses each kernel got
+    /// Tell, by source line, how each kernel is vectorised and what WGSL must emulate
     #[arg(long)]
     pub explain: bool,
     #[command(flatten)]
@@ -116,10 +120,13 @@ pub(crate) struct Devices {
     pub json: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Target {
+    /// A module that runs on the wasm and webgpu back ends
     #[default]
     Wasm,
+    /// Plain WGSL, for your own WebGPU code
     Wgsl,
 }
 

@@ -79,6 +79,7 @@ impl CompileFlags {
             kernels: kernels.iter().map(|name| without_parameters(name).into()).collect(),
             fmad: self.fmad.unwrap_or(defaults.fmad),
             force_scalar: self.width == Some(Width::One),
+            shaders: true,
             disabled_passes: self.disabled_passes.clone(),
             dumps: self.dumps.clone(),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cuda2wasm_format::{self as format, Location, Manifest, Patch, Patches, Path, Site, abi};
 use cuda2wasm_ir::layout::GlobalsBlock;
-use cuda2wasm_ir::{Diagnostic, Kernel, Module, Op, SourceMap, Span};
+use cuda2wasm_ir::{Diagnostic, Kernel, Locator, Module, Op, SourceMap, Span};
 use wasm_encoder::{
     CodeSection, ConstExpr, CustomSection, ElementSection, Elements, EntityType, ExportKind,
     ExportSection, FunctionSection, ImportSection, MemoryType, RefType, TableSection, TableType,
@@ -119,7 +119,7 @@ impl<'a> Assembler<'a> {
         let ends: Vec<usize> = bodies.iter().map(|body| code.raw(&body.bytes).byte_len()).collect();
         let code_start = wasm.section(&code).len() - code.byte_len();
 
-        let mut files = Files { sources, names: Vec::new() };
+        let mut files = Locator::new(sources);
         let mut sites = Vec::<Site>::new();
         let mut relaxed = BTreeMap::<Vec<u8>, Vec<u32>>::new();
         for (body, end) in bodies.into_iter().zip(ends) {
@@ -140,7 +140,7 @@ impl<'a> Assembler<'a> {
             version: Manifest::VERSION,
             kernels,
             globals: self.globals.manifest,
-            files: files.names,
+            files: files.into_files(),
             sites,
             patches: Patches {
                 shared_memory: vec![shared_flag],
@@ -219,24 +219,5 @@ impl<'a> Assembler<'a> {
         }
         wasm.section(&functions).section(&tables).section(&exports).section(&elements);
         Patch { bytes, offsets: vec![offset as u32] }
-    }
-}
-
-/// The files that a manifest names.
-struct Files<'a> {
-    sources: &'a SourceMap,
-    names: Vec<String>,
-}
-
-impl Files<'_> {
-    fn locate(&mut self, span: Span) -> Location {
-        let position = self.sources.position(self.sources.outermost(span));
-        let name = position.map_or("<unknown>", |position| &position.file.name);
-        let file = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.names.push(name.to_owned());
-            self.names.len() - 1
-        });
-        let (line, column) = position.map_or((0, 0), |position| (position.line, position.column));
-        Location { file: file as u32, line, column }
     }
 }

@@ -17,12 +17,16 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use cuda2wasm_codegen_wasm as codegen;
+use cuda2wasm_codegen_wgsl as wgsl;
+pub use cuda2wasm_codegen_wgsl::Variant as WgslVariant;
 use cuda2wasm_format::Manifest;
+use cuda2wasm_format::wgsl::Shaders;
 use cuda2wasm_ir::{Diagnostic, Function, Module, SourceMap, Span};
 use cuda2wasm_opt as opt;
 pub use cuda2wasm_parser::preprocess::{Files, NoFiles, Options as SourceOptions};
 pub use report::Report;
 pub use stack::on_large_stack;
+use wasm_encoder::{CustomSection, Section};
 
 /// The stages that [`Options::dumps`] can name, besides the passes.
 const LOWERED: &str = "lowered";
@@ -63,6 +67,8 @@ pub struct Options {
     pub fmad: bool,
     /// Whether every kernel runs at width one.
     pub force_scalar: bool,
+    /// Whether the module carries WGSL shaders, without which it cannot run on WebGPU.
+    pub shaders: bool,
     /// Optimiser passes to leave out.
     pub disabled_passes: Vec<String>,
     /// Stages at which to keep the IR as text: `lowered`, `optimized`, or the name of a pass.
@@ -76,6 +82,7 @@ impl Default for Options {
             kernels: Vec::new(),
             fmad: true,
             force_scalar: false,
+            shaders: true,
             disabled_passes: Vec::new(),
             dumps: Vec::new(),
         }
@@ -126,6 +133,19 @@ pub struct Compiled {
     pub wasm: Vec<u8>,
     /// The manifest that those bytes hold.
     pub manifest: Manifest,
+    /// The shaders that they hold, if [`Options::shaders`] asked for them.
+    pub shaders: Option<Shaders>,
+    /// Warnings and the like.
+    pub messages: Messages,
+}
+
+/// A file's kernels as one WGSL module.
+#[derive(Clone, Debug)]
+pub struct Wgsl {
+    /// Its text, whose first comment tells a host what to bind.
+    pub text: String,
+    /// Each kernel's name, and that of its entry point.
+    pub entry_points: Vec<(String, String)>,
     /// Warnings and the like.
     pub messages: Messages,
 }
@@ -143,7 +163,34 @@ pub struct Lowered {
 
 /// Runs the whole pipeline. The error holds every diagnostic, warnings included.
 pub fn compile(source: Source, options: &Options) -> Result<Compiled, Report> {
-    on_large_stack(|| lower(source, options)?.optimize(options)?.generate(options))
+    on_large_stack(|| {
+        let (optimized, for_wgsl) = optimized(source, options)?;
+        optimized.generate(options, &for_wgsl)
+    })
+}
+
+/// Like [`compile`], to WGSL alone. Each kernel that WebGPU cannot run is an error.
+pub fn compile_to_wgsl(
+    source: Source,
+    options: &Options,
+    variant: WgslVariant,
+) -> Result<Wgsl, Report> {
+    on_large_stack(|| {
+        let (ir, for_wgsl) = optimized(source, options)?;
+        let wgsl::Standalone { text, entry_points, remarks } =
+            wgsl::standalone(&ir.module, &ir.sources, &for_wgsl, variant)
+                .map_err(|errors| ir.failures(errors))?;
+        let names = ir.module.kernels.into_iter().map(|kernel| kernel.name);
+        let messages = Messages { remarks: Report::new(remarks, ir.sources), ..ir.messages };
+        Ok(Wgsl { text, entry_points: names.zip(entry_points).collect(), messages })
+    })
+}
+
+/// The optimised IR, and what WGSL needs to know of it from before.
+fn optimized(source: Source, options: &Options) -> Result<(Lowered, wgsl::Options), Report> {
+    let lowered = lower(source, options)?;
+    let offset_scale = wgsl::OffsetScale::of(&lowered.module);
+    Ok((lowered.optimize(options)?, wgsl::Options { contract: options.fmad, offset_scale }))
 }
 
 /// Runs the front end alone.
@@ -181,16 +228,29 @@ impl Lowered {
 
     /// The report for an error that a later stage found in this IR.
     pub fn failure(&self, error: Diagnostic) -> Report {
-        let warnings = self.messages.warnings.diagnostics().iter().cloned();
-        Report::new(warnings.chain([error]).collect(), self.sources.clone())
+        self.failures(vec![error])
     }
 
-    fn generate(self, options: &Options) -> Result<Compiled, Report> {
-        let options = codegen::Options { force_scalar: options.force_scalar };
-        let codegen::Output { wasm, manifest, remarks } =
-            codegen::generate(&self.module, &self.sources, &options)
+    fn failures(&self, errors: Vec<Diagnostic>) -> Report {
+        let warnings = self.messages.warnings.diagnostics().iter().cloned();
+        Report::new(warnings.chain(errors).collect(), self.sources.clone())
+    }
+
+    fn generate(self, options: &Options, for_wgsl: &wgsl::Options) -> Result<Compiled, Report> {
+        let for_wasm = codegen::Options { force_scalar: options.force_scalar };
+        let codegen::Output { mut wasm, manifest, mut remarks } =
+            codegen::generate(&self.module, &self.sources, &for_wasm)
                 .map_err(|error| self.failure(error))?;
+        let mut shaders = None;
+        if options.shaders {
+            let output = wgsl::generate(&self.module, &self.sources, for_wgsl)
+                .map_err(|error| self.failure(error))?;
+            let json = serde_json::to_vec(&output.shaders).expect("shaders are plain data");
+            CustomSection { name: Shaders::SECTION.into(), data: json.into() }.append_to(&mut wasm);
+            remarks.extend(output.remarks);
+            shaders = Some(output.shaders);
+        }
         let messages = Messages { remarks: Report::new(remarks, self.sources), ..self.messages };
-        Ok(Compiled { wasm, manifest, messages })
+        Ok(Compiled { wasm, manifest, shaders, messages })
     }
 }

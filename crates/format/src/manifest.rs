@@ -140,6 +140,8 @@ pub enum Cause {
     StackOverflow,
     /// Every remaining thread of a block waits for another.
     Deadlock,
+    /// On WebGPU, threads in different branches wait for each other in ways that do not match.
+    SplitWait,
     /// The host set the launch's stop flag.
     Stopped,
 }

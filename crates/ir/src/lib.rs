@@ -29,6 +29,6 @@ pub use op::{
     Access, AtomicOp, Axis, BarrierKind, BinaryOp, CompareOp, Conversion, Op, ShuffleMode, Special,
     UnaryOp,
 };
-pub use source::{Expansion, ExpansionId, Position, SourceFile, SourceMap, Span};
+pub use source::{Expansion, ExpansionId, Locator, Position, SourceFile, SourceMap, Span};
 pub use types::{Const, MemType, Space, Type};
 pub use verify::{Rule, VerifyError, verify, verify_function};

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use cuda2wasm_format::Location;
 
 /// One use of a macro.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -119,5 +120,35 @@ impl SourceMap {
     /// The place outside any macro definition that led to `span`.
     pub fn outermost(&self, span: Span) -> Span {
         self.trace(span).last().map_or(span, |expansion| expansion.site)
+    }
+}
+
+/// Turns spans into a module's locations, and lists the files that those refer to.
+pub struct Locator<'a> {
+    sources: &'a SourceMap,
+    files: Vec<String>,
+}
+
+impl<'a> Locator<'a> {
+    /// One that has listed no file yet.
+    pub fn new(sources: &'a SourceMap) -> Self {
+        Self { sources, files: Vec::new() }
+    }
+
+    /// The place outside any macro definition that led to `span`.
+    pub fn locate(&mut self, span: Span) -> Location {
+        let position = self.sources.position(self.sources.outermost(span));
+        let name = position.map_or("<unknown>", |position| &position.file.name);
+        let file = self.files.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.files.push(name.to_owned());
+            self.files.len() - 1
+        });
+        let (line, column) = position.map_or((0, 0), |position| (position.line, position.column));
+        Location { file: file as u32, line, column }
+    }
+
+    /// The names that [`Location::file`] indexes.
+    pub fn into_files(self) -> Vec<String> {
+        self.files
     }
 }

@@ -127,6 +127,9 @@ impl Fault {
             (Cause::Trap, _) => "reached a trap".into(),
             (Cause::StackOverflow, _) => "had a stack overflow".into(),
             (Cause::Deadlock, _) => "reached a deadlock".into(),
+            (Cause::SplitWait, _) => {
+                "waits for a thread in another branch, which only the wasm back end can do".into()
+            }
             (Cause::Stopped, Some(limit)) => format!("timed out after {limit:?}"),
             (Cause::Stopped, None) => "overwrote its launch record and stopped".into(),
         };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cuda2wasm_compiler::{Compiled, compile};
+use cuda2wasm_compiler::{Compiled, Messages, Source, Wgsl, WgslVariant, compile, compile_to_wgsl};
 use cuda2wasm_runtime::Signature;
 
 use crate::args::{Target, Transpile};
@@ -11,22 +11,29 @@ use crate::console;
 use crate::destination::Destination;
 use crate::input::{Input, no_kernels, templates};
 
+/// What a target makes of a file.
+struct Transpiled {
+    bytes: Vec<u8>,
+    /// A line about each kernel.
+    kernels: Vec<String>,
+    messages: Messages,
+}
+
 pub(crate) fn transpile(args: &Transpile) -> Result<()> {
     ensure!(
-        args.target == Target::Wasm,
-        "the wgsl target is not supported yet: use `--target wasm`"
+        !args.general || args.target == Target::Wgsl,
+        "`--general` needs `--target wgsl`: a module carries every form of each shader"
     );
     let input = Input::read(&args.file)?;
     let source = (input.source())
         .with_context(|| format!("{} is a compiled module, and not CUDA", args.file.display()))?;
-    let here = || Path::new(args.file.file_name().unwrap_or_default()).with_extension("wasm");
-    let path = args.output.clone().unwrap_or_else(here);
+    let name = Path::new(args.file.file_name().unwrap_or_default());
+    let path = args.output.clone().unwrap_or_else(|| name.with_extension(args.target.to_string()));
     let destination = Destination::new(&path, &args.file)?;
 
-    let Compiled { wasm, manifest, messages } =
-        compile(source, &args.flags.options(&args.kernels))?;
+    let Transpiled { bytes, kernels, messages } = generate(source, args)?;
     console::messages(&messages);
-    if manifest.kernels.is_empty() {
+    if kernels.is_empty() {
         return Err(no_kernels(&args.file, &messages));
     }
     if !messages.skipped_templates.is_empty() {
@@ -38,13 +45,30 @@ pub(crate) fn transpile(args: &Transpile) -> Result<()> {
     if args.explain {
         console::report(&messages.remarks);
     }
-    destination.stage(|file| Ok(file.write_all(&wasm)?))?.commit()?;
-
-    let kernels = manifest.kernels.iter().map(|kernel| format!("\n  {}", Signature::from(kernel)));
+    destination.stage(|file| Ok(file.write_all(&bytes)?))?.commit()?;
     console::result(&format!(
-        "{} ({} bytes){}",
+        "{} ({} bytes)\n  {}",
         path.display(),
-        wasm.len(),
-        kernels.collect::<String>()
+        bytes.len(),
+        kernels.join("\n  ")
     ))
+}
+
+fn generate(source: Source, args: &Transpile) -> Result<Transpiled> {
+    let options = &args.flags.options(&args.kernels);
+    Ok(match args.target {
+        Target::Wasm => {
+            let Compiled { wasm, manifest, messages, .. } = compile(source, options)?;
+            let kernels = manifest.kernels.iter().map(|kernel| Signature::from(kernel).to_string());
+            Transpiled { bytes: wasm, kernels: kernels.collect(), messages }
+        }
+        Target::Wgsl => {
+            let variant = if args.general { WgslVariant::General } else { WgslVariant::Fast };
+            let Wgsl { text, entry_points, messages } = compile_to_wgsl(source, options, variant)?;
+            let kernels = entry_points
+                .iter()
+                .map(|(kernel, entry)| format!("{kernel}: entry point `{entry}`"));
+            Transpiled { bytes: text.into_bytes(), kernels: kernels.collect(), messages }
+        }
+    })
 }

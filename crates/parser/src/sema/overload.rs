@@ -260,10 +260,13 @@ pub fn resolve<'a>(
 const MAX_CANDIDATES: usize = 4;
 
 pub fn ambiguous(span: Span, one: &Function, other: &Function) -> Error {
-    Error::new(span, format!("this is ambiguous: it could mean `{}` or `{}`", Signature(one), Signature(other)))
-        .note(one.span, "one is declared here")
-        .note(other.span, "the other is declared here")
-        .help("cast the arguments to the types of the one that you mean")
+    Error::new(
+        span,
+        format!("this is ambiguous: it could mean `{}` or `{}`", Signature(one), Signature(other)),
+    )
+    .note(one.span, "one is declared here")
+    .note(other.span, "the other is declared here")
+    .help("cast the arguments to the types of the one that you mean")
 }
 
 fn explain<'a>(cx: Cx<'a>, rejection: Rejection<'a>, call: &Call<'a>) -> Error {

@@ -58,7 +58,7 @@ impl Driver for Wasm {
     }
 
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded> {
-        let compiled = compile(source, options)?;
+        let compiled = compile(source, &Options { shaders: false, ..options.clone() })?;
         Ok(Loaded { messages: compiled.messages, ..self.load(&compiled.wasm)? })
     }
 

@@ -1,0 +1,68 @@
+//! Finds what no shader can do.
+
+use cranelift_entity::EntitySet;
+use cuda2wasm_format::wgsl::Reason;
+use cuda2wasm_ir::{Block, FuncId, Function, Module, Op, Span};
+use cuda2wasm_opt::threads::{Constants, waits};
+
+use super::Obstacle;
+
+/// WGSL compilers accept 127 levels of braces, and later passes add a few.
+const MAX_NESTING: usize = 110;
+
+pub fn find(function: &Function, module: &Module) -> Result<(), Obstacle> {
+    let constants = Constants::of(function);
+    let mut found = Vec::new();
+    function.body.walk(&mut |inst| {
+        let reason = match inst.op {
+            Op::Call(_) => Reason::Size,
+            Op::Loop if waits(&inst.blocks[0], &constants) => Reason::Waiting,
+            Op::Fence => Reason::Fence,
+            _ => return,
+        };
+        found.push(Obstacle { reason, span: inst.span });
+    });
+    if let Some(span) = recursive_call(function, module) {
+        return Err(Obstacle { reason: Reason::Recursion, span });
+    }
+    found.extend(too_deep(&function.body, 0).map(|span| Obstacle { reason: Reason::Size, span }));
+    // A lock has fences too, but it is the waiting that has to go.
+    found.into_iter().min_by_key(|found| found.reason != Reason::Waiting).map_or(Ok(()), Err)
+}
+
+fn too_deep(block: &Block, depth: usize) -> Option<Span> {
+    block.insts.iter().filter(|inst| !inst.blocks.is_empty()).find_map(|inst| match depth {
+        MAX_NESTING => Some(inst.span),
+        _ => inst.blocks.iter().find_map(|inner| too_deep(inner, depth + 1)),
+    })
+}
+
+fn calls(function: &Function) -> Vec<(FuncId, Span)> {
+    let mut calls = Vec::new();
+    function.body.walk(&mut |inst| {
+        if let Op::Call(callee) = inst.op {
+            calls.push((callee, inst.span));
+        }
+    });
+    calls
+}
+
+/// A call that closes a cycle.
+fn recursive_call(root: &Function, module: &Module) -> Option<Span> {
+    let (mut entered, mut left) = (EntitySet::new(), EntitySet::new());
+    let mut stack = vec![(None, calls(root).into_iter())];
+    while let Some((caller, pending)) = stack.last_mut() {
+        match pending.next() {
+            Some((callee, _)) if entered.insert(callee) => {
+                stack.push((Some(callee), calls(&module.functions[callee]).into_iter()));
+            }
+            Some((callee, span)) if !left.contains(callee) => return Some(span),
+            Some(_) => {}
+            None => {
+                left.extend(*caller);
+                stack.pop();
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,106 @@
+//! Hides from the driver the float operands that it would otherwise reason about.
+//!
+//! WGSL lets a driver treat floats as real numbers. That is harmless to most arithmetic, but it
+//! ruins sums that cancel on purpose, operations that must round on their own, and whatever
+//! depends on NaN, infinity or the sign of zero.
+
+use cranelift_entity::EntitySet;
+use cuda2wasm_ir::BinaryOp::{Fadd, FaddExact, Fdiv, Fmul, FmulExact, Fsub};
+use cuda2wasm_ir::{Function, Op, Type, UnaryOp, Value};
+use cuda2wasm_opt::{Expr, Exprs, rewrite};
+use smallvec::{SmallVec, smallvec};
+
+use crate::support::Routine;
+
+/// How many sums deep to look for a term that cancels.
+const DEPTH: u32 = 3;
+
+pub fn run(function: &mut Function, contract: bool) {
+    let mut judge = Judge { exprs: Exprs::new(function), contract, delicate: EntitySet::new() };
+    rewrite(&mut function.body, &mut function.types, &mut |b, mut inst| {
+        if let Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FmulExact)
+        | Op::MulAdd
+        | Op::Fma = inst.op
+        {
+            let result = inst.result();
+            let routine =
+                if b.types[result] == Type::F32 { Routine::Opaque } else { Routine::DoubleOpaque };
+            let (cancels, operands) = (judge.cancels(result), inst.args.clone());
+            for (index, arg) in inst.args.iter_mut().enumerate() {
+                let repeats =
+                    matches!(inst.op, Op::Binary(Fsub | Fdiv)) && index == 1 && operands[0] == *arg;
+                if repeats || judge.must_hide(*arg, inst.op, cancels) {
+                    *arg = routine.value(b, &[*arg], b.types[result]);
+                }
+            }
+            judge.delicate.extend(cancels.then_some(result));
+        }
+        b.insts.push(inst);
+    });
+}
+
+struct Judge {
+    exprs: Exprs,
+    contract: bool,
+    /// Sums that cancel, and so hold a rounding error that later arithmetic must not undo.
+    delicate: EntitySet<Value>,
+}
+
+impl Judge {
+    fn unsigned(&self, value: Value) -> Value {
+        if let Expr::Unary(UnaryOp::Fneg, inner) = self.exprs[value] { inner } else { value }
+    }
+
+    /// What a sum adds. A product that it fuses stands for itself, and is left out.
+    fn terms(&self, value: Value) -> SmallVec<[Value; 2]> {
+        match self.exprs[self.unsigned(value)] {
+            Expr::Binary(Fadd | Fsub | FaddExact, a, b) => {
+                smallvec![self.unsigned(a), self.unsigned(b)]
+            }
+            Expr::MulAdd(.., c) | Expr::Fma(.., c) => smallvec![self.unsigned(c)],
+            _ => smallvec![],
+        }
+    }
+
+    fn collect_terms(&self, value: Value, depth: u32, found: &mut SmallVec<[Value; 16]>) {
+        found.push(value);
+        if depth > 0 {
+            self.terms(value)
+                .into_iter()
+                .for_each(|term| self.collect_terms(term, depth - 1, found));
+        }
+    }
+
+    /// Whether the two sides of a sum share a term, or each have a constant one. A fused product
+    /// cancels against the same product, rounded.
+    fn cancels(&self, sum: Value) -> bool {
+        if let Expr::MulAdd(a, b, c) | Expr::Fma(a, b, c) = self.exprs[sum] {
+            let factors = [a, b].map(|factor| self.unsigned(factor));
+            return match self.exprs[self.unsigned(c)] {
+                Expr::Binary(Fmul | FmulExact, x, y) => factors == [x, y] || factors == [y, x],
+                _ => factors.iter().any(|&factor| matches!(self.exprs[factor], Expr::Binary(Fdiv, x, _) if x == self.unsigned(c))),
+            };
+        }
+        let &[a, b] = &self.terms(sum)[..] else { return false };
+        let [mut left, mut right] = [smallvec![], smallvec![]];
+        self.collect_terms(a, DEPTH, &mut left);
+        self.collect_terms(b, DEPTH, &mut right);
+        let has_constant =
+            |terms: &[Value]| terms.iter().any(|&term| self.exprs.constant(term).is_some());
+        left.iter().any(|term| right.contains(term)) || has_constant(&left) && has_constant(&right)
+    }
+
+    fn must_hide(&self, operand: Value, user: Op, cancels: bool) -> bool {
+        let operand = self.unsigned(operand);
+        let is_strict =
+            cancels || !self.contract || matches!(user, Op::Binary(FaddExact | FmulExact));
+        match self.exprs[operand] {
+            Expr::Const(value) => value.float() == 0.0 || user == Op::Binary(Fdiv),
+            Expr::Binary(FaddExact | FmulExact, ..) => true,
+            Expr::Binary(Fadd | Fsub | Fmul | Fdiv, ..) | Expr::MulAdd(..) | Expr::Fma(..) => {
+                is_strict || self.delicate.contains(operand)
+            }
+            _ => false,
+        }
+    }
+}

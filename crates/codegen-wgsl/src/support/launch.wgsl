@@ -1,0 +1,134 @@
+// What a launch decides, and how a thread reports to the host.
+
+// blockDim, and the bytes of dynamic shared memory.
+override block_x: u32 = 256;
+override block_y: u32 = 1;
+override block_z: u32 = 1;
+override dynamic_shared: u32 = 0;
+// Whether this device's `fma` rounds once.
+override fused: bool = false;
+
+override block_threads: u32 = block_x * block_y * block_z;
+
+var<private> current_block: vec3<i32>;
+
+@group(0) @binding(100) var<storage, read_write> report: array<atomic<u32>>;
+
+// Whether this thread has faulted, or has seen that another has.
+var<private> stopped: bool;
+
+// Records the launch's first fault.
+fn fault(site: i32) {
+    stopped = true;
+    loop {
+        let first = atomicCompareExchangeWeak(&report[0], 0u, u32(site) + 1u);
+        if (first.exchanged) {
+            for (var axis = 0; axis < 3; axis++) {
+                atomicStore(&report[1 + axis], u32(current_block[axis]));
+            }
+        }
+        if (first.exchanged || first.old_value != 0u) {
+            return;
+        }
+    }
+}
+
+var<private> turns: vec2<u32>;
+
+// Whether a loop with no evident end should give up.
+fn out_of_fuel(fuel: u32, site: i32) -> bool {
+    turns.x++;
+    if (turns.x == 1024u) {
+        turns = vec2(0u, turns.y + 1u);
+        if (atomicLoad(&report[0]) != 0u || (fuel != 0u && turns.y >= fuel)) {
+            fault(site);
+        }
+    }
+    return stopped;
+}
+
+var<private> ticks: vec2<u32>;
+
+// WGSL has no clock, so time passes only when a thread asks for it.
+fn clock() -> vec2<u32> {
+    ticks = long_add(ticks, vec2(64u, 0u));
+    return ticks;
+}
+
+// The next word of this thread's record, or zero if the record was dropped.
+var<private> cursor: u32;
+
+fn record(word: u32) {
+    if (cursor != 0u) {
+        atomicStore(&report[cursor], word);
+        cursor++;
+    }
+}
+
+fn begin_record(kind: u32, contents: u32) {
+    cursor = 0u;
+    if (stopped || atomicLoad(&report[5]) != 0u) {
+        return;
+    }
+    let start = 8u + atomicAdd(&report[4], contents + 2u);
+    if (start + contents + 2u <= arrayLength(&report)) {
+        cursor = start;
+        record(contents + 2u);
+        record(kind);
+        return;
+    }
+    atomicStore(&report[5], 1u);
+    if (start < arrayLength(&report)) {
+        atomicStore(&report[start], 0u);
+    }
+}
+
+fn begin_print(count: i32) {
+    begin_record(1u, 3u + 2u * u32(count));
+    record(u32(current_block.x));
+    record(u32(current_block.y));
+    record(u32(current_block.z));
+}
+
+fn print_value(value: vec2<u32>) {
+    record(value.x);
+    record(value.y);
+}
+
+// Makes room for a string that the host cannot reach, and gives the copy's address.
+fn begin_string(bytes: i32) -> vec2<u32> {
+    let words = u32(bytes) / 4u + 1u;
+    begin_record(2u, words);
+    let start = cursor;
+    for (var word = 0u; word < words; word++) {
+        record(0u);
+    }
+    cursor = start;
+    return vec2(4u * start, 0xffffffffu);
+}
+
+fn string_byte(at: i32, byte: i32) {
+    if (cursor != 0u) {
+        atomicOr(&report[cursor + u32(at) / 4u], u32(byte) << (8u * (u32(at) % 4u)));
+    }
+}
+
+@group(0) @binding(101) var<storage, read> directory: array<vec2<u32>>;
+
+// Where the heap has the byte at a device address. As on a GPU, an access a little outside an
+// allocation is harmless: it goes to the heap's first bytes, which hold nothing.
+fn locate(address: vec2<u32>, site: i32) -> i32 {
+    let number = address.y + (address.x >> 31u);
+    var entry = vec2(0u);
+    if (number < arrayLength(&directory)) {
+        entry = directory[number];
+    }
+    if (address.x < entry.y) {
+        return i32(entry.x + address.x);
+    }
+    let margin = 1u << 24u;
+    if (entry.y == 0u || address.x + margin >= entry.y + 2u * margin) {
+        fault(site);
+    }
+    return 0;
+}
