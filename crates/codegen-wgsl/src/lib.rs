@@ -26,6 +26,7 @@ pub use crate::stored::{Output, generate};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Whether a multiplication and an addition may be rounded once, as with `--fmad=true`.
+    /// Without that, `float` is exact at some cost: it keeps subnormal numbers on every device.
     pub contract: bool,
     /// That of the module before it was optimised. The default is always right, but less readable.
     pub offset_scale: OffsetScale,

@@ -81,6 +81,8 @@ pub struct Legalized {
     pub function: Function,
     pub variables: Variables,
     pub faults: Faults,
+    /// Whether `float` must match CUDA bit for bit, subnormal numbers included.
+    pub exact_floats: bool,
 }
 
 impl<'a> Prepared<'a> {
@@ -123,6 +125,12 @@ impl<'a> Prepared<'a> {
         tidy(&mut function);
         uniformity::run(&mut function);
         shield::run(&mut function, self.context.options.contract);
-        Legalized { form, function, variables, faults }
+        Legalized {
+            form,
+            function,
+            variables,
+            faults,
+            exact_floats: !self.context.options.contract,
+        }
     }
 }

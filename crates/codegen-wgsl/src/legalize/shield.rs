@@ -5,7 +5,7 @@
 //! depends on NaN, infinity or the sign of zero.
 
 use cranelift_entity::EntitySet;
-use cuda2wasm_ir::BinaryOp::{Fadd, FaddExact, Fdiv, Fmul, FmulExact, Fsub};
+use cuda2wasm_ir::BinaryOp::{Fadd, FaddExact, Fdiv, Fmul, FmulExact, Fsub, FsubExact};
 use cuda2wasm_ir::{Function, Op, Type, UnaryOp, Value};
 use cuda2wasm_opt::{Expr, Exprs, rewrite};
 use smallvec::{SmallVec, smallvec};
@@ -18,7 +18,7 @@ const DEPTH: u32 = 3;
 pub fn run(function: &mut Function, contract: bool) {
     let mut judge = Judge { exprs: Exprs::new(function), contract, delicate: EntitySet::new() };
     rewrite(&mut function.body, &mut function.types, &mut |b, mut inst| {
-        if let Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FmulExact)
+        if let Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FsubExact | FmulExact)
         | Op::MulAdd
         | Op::Fma = inst.op
         {
@@ -27,8 +27,9 @@ pub fn run(function: &mut Function, contract: bool) {
                 if b.types[result] == Type::F32 { Routine::Opaque } else { Routine::DoubleOpaque };
             let (cancels, operands) = (judge.cancels(result), inst.args.clone());
             for (index, arg) in inst.args.iter_mut().enumerate() {
-                let repeats =
-                    matches!(inst.op, Op::Binary(Fsub | Fdiv)) && index == 1 && operands[0] == *arg;
+                let repeats = matches!(inst.op, Op::Binary(Fsub | FsubExact | Fdiv))
+                    && index == 1
+                    && operands[0] == *arg;
                 if repeats || judge.must_hide(*arg, inst.op, cancels) {
                     *arg = routine.value(b, &[*arg], b.types[result]);
                 }
@@ -54,7 +55,7 @@ impl Judge {
     /// What a sum adds. A product that it fuses stands for itself, and is left out.
     fn terms(&self, value: Value) -> SmallVec<[Value; 2]> {
         match self.exprs[self.unsigned(value)] {
-            Expr::Binary(Fadd | Fsub | FaddExact, a, b) => {
+            Expr::Binary(Fadd | Fsub | FaddExact | FsubExact, a, b) => {
                 smallvec![self.unsigned(a), self.unsigned(b)]
             }
             Expr::MulAdd(.., c) | Expr::Fma(.., c) => smallvec![self.unsigned(c)],
@@ -92,11 +93,12 @@ impl Judge {
 
     fn must_hide(&self, operand: Value, user: Op, cancels: bool) -> bool {
         let operand = self.unsigned(operand);
-        let is_strict =
-            cancels || !self.contract || matches!(user, Op::Binary(FaddExact | FmulExact));
+        let is_strict = cancels
+            || !self.contract
+            || matches!(user, Op::Binary(FaddExact | FsubExact | FmulExact));
         match self.exprs[operand] {
             Expr::Const(value) => value.float() == 0.0 || user == Op::Binary(Fdiv),
-            Expr::Binary(FaddExact | FmulExact, ..) => true,
+            Expr::Binary(FaddExact | FsubExact | FmulExact, ..) => true,
             Expr::Binary(Fadd | Fsub | Fmul | Fdiv, ..) | Expr::MulAdd(..) | Expr::Fma(..) => {
                 is_strict || self.delicate.contains(operand)
             }

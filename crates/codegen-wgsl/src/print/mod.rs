@@ -49,8 +49,7 @@ pub fn print(
     let entry_point = names.claim(&kernel.name);
     let interface = Interface::new(shader, kernel, &exprs, names);
     let source = Source::new(sources, quotes);
-    let (body, mut needs) =
-        statements::print(&shader.function, &exprs, &interface, source, names.clone());
+    let (body, mut needs) = statements::print(shader, &exprs, &interface, source, names.clone());
     let text =
         format!("{}\n{}{body}}}\n", interface.declarations(), interface.opening(&entry_point));
     needs.splice(..0, interface.needs());

@@ -39,12 +39,14 @@ use Spelling::*;
 pub struct Speller<'a> {
     /// The name of the uniform buffer.
     launch: &'a str,
+    /// Whether `float` keeps subnormal numbers.
+    exact: bool,
     pub needs: Vec<&'static str>,
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(launch: &'a str) -> Self {
-        Self { launch, needs: Vec::new() }
+    pub fn new(launch: &'a str, exact: bool) -> Self {
+        Self { launch, exact, needs: Vec::new() }
     }
 
     pub fn call(&mut self, name: &'static str, args: &[Expression]) -> Expression {
@@ -83,6 +85,13 @@ impl<'a> Speller<'a> {
     pub fn operation(&mut self, inst: &Inst, mut operands: Vec<Operand>, to: Type) -> Expression {
         let (ty, last) = (operands[0].ty, operands[operands.len() - 1].constant);
         let spelling = match inst.op {
+            op if self.exact
+                && ty == Type::F32
+                && let Some(name) = exact_name(op) =>
+            {
+                let written = self.apply(Call(name), operands);
+                return if op == Op::Compare(CompareOp::Fne) { written.negated() } else { written };
+            }
             Op::Unary(op) => unary(op, ty),
             Op::Binary(op @ (Shl | Sshr | Ushr)) => return self.shift(op, operands),
             Op::Binary(Add)
@@ -289,6 +298,24 @@ fn low_half(long: Expression) -> Expression {
     Expression::atom(format!("{}.x", long.at_least(Grip::Atom))).being_unsigned()
 }
 
+/// The function for a `float` operation whose result depends on subnormal numbers.
+fn exact_name(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Binary(Fadd | FaddExact) => "exact_add",
+        Op::Binary(Fsub | FsubExact) => "exact_sub",
+        Op::Binary(Fmul | FmulExact) => "exact_mul",
+        Op::Binary(Fdiv) => "exact_div",
+        Op::Unary(UnaryOp::Sqrt) => "exact_sqrt",
+        Op::Unary(UnaryOp::Floor) => "exact_floor",
+        Op::Unary(UnaryOp::Ceil) => "exact_ceil",
+        Op::Compare(CompareOp::Feq | CompareOp::Fne) => "exact_equal",
+        Op::Compare(CompareOp::Flt) => "exact_less",
+        Op::Compare(CompareOp::Fle) => "exact_less_equal",
+        Op::Fma => "exact_fma",
+        _ => return None,
+    })
+}
+
 fn unary(op: UnaryOp, ty: Type) -> Spelling {
     let [narrow, wide] = match op {
         UnaryOp::Not => return Prefix(if ty == Type::Bool { '!' } else { '~' }),
@@ -351,13 +378,13 @@ fn binary(op: BinaryOp, ty: Type) -> Spelling {
         (Umax, _) => Call("ulong_max"),
         (Shl | Sshr | Ushr, _) => unreachable!("a shift's spelling depends on its count"),
         (Fadd | FaddExact, Type::F32) => Infix("+"),
-        (Fsub, Type::F32) => Infix("-"),
+        (Fsub | FsubExact, Type::F32) => Infix("-"),
         (Fmul | FmulExact, Type::F32) => Infix("*"),
         (Fdiv, Type::F32) => Call("float_div"),
         (Fmin, Type::F32) => Call("float_min"),
         (Fmax, Type::F32) => Call("float_max"),
         (Fadd | FaddExact, _) => Call("double_add"),
-        (Fsub, _) => Call("double_sub"),
+        (Fsub | FsubExact, _) => Call("double_sub"),
         (Fmul | FmulExact, _) => Call("double_mul"),
         (Fdiv, _) => Call("double_div"),
         (Fmin, _) => Call("double_min"),

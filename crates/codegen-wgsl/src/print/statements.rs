@@ -13,17 +13,19 @@ use super::layout::Layout;
 use super::names::Names;
 use super::source::Source;
 use super::spelling::{Operand, Speller};
+use crate::legalize::Legalized;
 use crate::support::Routine;
 use crate::variable::{Element, accessed};
 
 /// The statements of a function, and the functions that they call.
 pub fn print(
-    function: &Function,
+    shader: &Legalized,
     exprs: &Exprs,
     interface: &Interface,
     source: Source,
     names: Names,
 ) -> (String, Vec<&'static str>) {
+    let function = &shader.function;
     let mut printer = Printer {
         function,
         exprs,
@@ -31,7 +33,7 @@ pub fn print(
         layout: Layout::new(function, &source, |inst| {
             accessed(inst, exprs).is_some_and(|id| interface.element(id) == Element::Fields)
         }),
-        speller: Speller::new(interface.launch_name()),
+        speller: Speller::new(interface.launch_name(), shader.exact_floats),
         values: SecondaryMap::new(),
         names,
         page: Page { text: String::new(), depth: 1, source },

@@ -55,16 +55,7 @@ fn float_fma(a: f32, b: f32, c: f32) -> f32 {
     if (fused) {
         return fma(a, b, c);
     }
-    if (max(float_magnitude(a), float_magnitude(b)) >= 0x7f800000u) {
-        return a * b + c;
-    }
-    if (float_magnitude(c) >= 0x7f800000u) {
-        return c;
-    }
-    let x = float_number(a);
-    let y = float_number(b);
-    let product = Number(x.negative != y.negative, long_product(x.digits.x, y.digits.x), x.exponent + y.exponent);
-    return nearest_float(number_sum(product, float_number(c)));
+    return exact_fma(a, b, c);
 }
 
 fn float_to_int(x: f32) -> i32 {

@@ -7,12 +7,13 @@ use cuda2wasm_ir::{Builder, FuncId, Op, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::{FromRepr, IntoStaticStr};
 
-const CORE: [&str; 7] = [
+const CORE: [&str; 8] = [
     include_str!("launch.wgsl"),
     include_str!("threads.wgsl"),
     include_str!("int.wgsl"),
     include_str!("long.wgsl"),
     include_str!("float.wgsl"),
+    include_str!("exact.wgsl"),
     include_str!("number.wgsl"),
     include_str!("double.wgsl"),
 ];

@@ -14,6 +14,12 @@ fn float_number(x: f32) -> Number {
     return Number(i32(bits) < 0, vec2(digits, 0u), i32(max(field, 1u)) - 150);
 }
 
+fn float_product(a: f32, b: f32) -> Number {
+    let x = float_number(a);
+    let y = float_number(b);
+    return Number(x.negative != y.negative, long_product(x.digits.x, y.digits.x), x.exponent + y.exponent);
+}
+
 fn double_number(x: vec2<u32>) -> Number {
     let field = (x.y >> 20u) & 0x7ffu;
     let high = (x.y & 0xfffffu) | (min(field, 1u) << 20u);
