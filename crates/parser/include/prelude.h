@@ -21,6 +21,7 @@
 #include "builtin/math.h"
 #include "builtin/conversion.h"
 #include "builtin/rounding_modes.h"
+#include "builtin/packed_integers.h"
 
 #include "assert.h"
 #include "float.h"

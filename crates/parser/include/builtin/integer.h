@@ -87,20 +87,6 @@ __device__ u32 pick_byte(u32 lo, u32 hi, u32 selector) {
     return select((selector & 4) != 0, hi, lo) >> (selector & 3) * 8 & 0xff;
 }
 
-// Piece `index` of `word`, read as the narrow integer type `Piece`.
-template <class Piece> __device__ int piece(u32 word, int index) {
-    return (Piece)(word >> index * 8 * (int)sizeof(Piece));
-}
-
-template <class Byte> __device__ u32 dot_bytes(u32 a, u32 b, u32 sum) {
-    for (int i = 0; i < 4; i++) sum += piece<Byte>(a, i) * piece<Byte>(b, i);
-    return sum;
-}
-
-template <class Half, class Byte> __device__ u32 dot_halves(u32 a, u32 b, u32 sum) {
-    return sum + piece<Half>(a, 0) * piece<Byte>(b, 0) + piece<Half>(a, 1) * piece<Byte>(b, 1);
-}
-
 }  // namespace __lib
 
 __device__ unsigned __byte_perm(unsigned x, unsigned y, unsigned s) {
@@ -125,20 +111,3 @@ __device__ unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) -
 __device__ unsigned __usad(unsigned a, unsigned b, unsigned sum) {
     return sum + max(a, b) - min(a, b);
 }
-
-#if __CUDA_ARCH__ >= 610
-#define __LIB_DOT_PRODUCTS(T, sign, Bytes, Halves)                                           \
-    __device__ T __dp4a(T a, T b, T sum) { return __lib::dot_bytes<sign char>(a, b, sum); }  \
-    __device__ T __dp2a_lo(T a, T b, T sum) {                                                \
-        return __lib::dot_halves<sign short, sign char>(a, b, sum);                          \
-    }                                                                                        \
-    __device__ T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo(a, b >> 16, sum); }           \
-    __device__ T __dp4a(Bytes a, Bytes b, T sum) {                                           \
-        return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;                          \
-    }                                                                                        \
-    __device__ T __dp2a_lo(Halves a, Bytes b, T sum) { return sum + a.x * b.x + a.y * b.y; } \
-    __device__ T __dp2a_hi(Halves a, Bytes b, T sum) { return sum + a.x * b.z + a.y * b.w; }
-
-__LIB_DOT_PRODUCTS(int, signed, char4, short2)
-__LIB_DOT_PRODUCTS(unsigned, unsigned, uchar4, ushort2)
-#endif

@@ -93,6 +93,7 @@ __LIB_ARITHMETIC(__f, float)
 __LIB_ARITHMETIC(__d, double)
 
 __device__ float __fmaf_rn(float, float, float) __LIB_OP("fma");
+__device__ float __fmaf_ieee_rn(float, float, float) __LIB_OP("fma");
 __device__ float __fmaf_rz(float a, float b, float c) {
     return __lib::round_toward_zero(__lib::inexact_fma(a, b, c));
 }

@@ -49,6 +49,7 @@ __LIB_FUNCTION(floor) __LIB_FUNCTION(ceil) __LIB_FUNCTION(trunc) __LIB_FUNCTION(
 __LIB_FUNCTION(sqrt) __LIB_FUNCTION(rsqrt) __LIB_FUNCTION(sin) __LIB_FUNCTION(cos)
 __LIB_FUNCTION(exp) __LIB_FUNCTION(exp2) __LIB_FUNCTION(exp10) __LIB_FUNCTION(tanh)
 __LIB_FUNCTION(log) __LIB_FUNCTION(log2) __LIB_FUNCTION(log10)
+__LIB_UNARY(htanh_approx, h2tanh_approx, tanhf(a))
 __LIB_UNARY(hrcp, h2rcp, 1 / a)
 
 // Comparisons. For pairs, one form gives ones and zeros, one a mask, and one whether both hold.

@@ -39,9 +39,8 @@ template <class Narrow> __device__ int narrow_directed(float x, bool away_from_z
 
 // Conversions from the narrow formats saturate at every width, unlike those from float.
 template <class Integer> __device__ Integer saturate_to(float x) {
-    typedef std::numeric_limits<Integer> Limits;
     if constexpr (sizeof(Integer) >= 4) return (Integer)x;
-    else return (Integer)min(max((int)x, (int)Limits::min()), (int)Limits::max());
+    else return (Integer)saturate<Integer>((int)x);
 }
 
 // A pair of narrow floats as the word that it is in memory.
