@@ -2,6 +2,7 @@
 """Derives the device library's polynomials, and writes their header. Needs mpmath."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -156,15 +157,13 @@ def literal(value: mpf, type_name: str) -> str:
 
 def definition(polynomial: Polynomial, type_name: str) -> str:
     coefficients, error = fit(polynomial, type_name)
-    highest, *others = [literal(c, type_name) for c in reversed(coefficients)]
-    shift = f"    x -= {literal(polynomial.center, type_name)};\n" if polynomial.center else ""
-    return (
-        f"__device__ {type_name} {polynomial.name}_poly({type_name} x) {{"
-        f"  // error {float(error):.1e}\n"
-        f"{shift}    {type_name} p = {highest};\n"
-        + "".join(f"    p = mul_add(p, x, {c});\n" for c in others)
-        + "    return p;\n}\n"
+    x = f"x - {literal(polynomial.center, type_name)}" if polynomial.center else "x"
+    arguments = ", ".join([x, *(literal(c, type_name) for c in reversed(coefficients))])
+    body = textwrap.fill(
+        f"    return horner({arguments});", 100, subsequent_indent=" " * 8, break_on_hyphens=False
     )
+    signature = f"__device__ {type_name} {polynomial.name}_poly({type_name} x)"
+    return f"{signature} {{  // error {float(error):.1e}\n{body}\n}}\n"
 
 
 def header(polynomials: Sequence[Polynomial]) -> str:

@@ -5,10 +5,13 @@ template <class T> __device__ T __ldg(const T* address) { return *address; }
 template <class T> __device__ T __ldca(const T* address) { return *address; }
 template <class T> __device__ T __ldcs(const T* address) { return *address; }
 template <class T> __device__ T __ldlu(const T* address) { return *address; }
+template <class T> __device__ T __ldcg(const T* address) { return *address; }
 
-// These two bypass the nearest cache, so code uses them to see what other blocks have stored.
-template <class T> __device__ T __ldcg(const T* address) { __threadfence(); return *address; }
-template <class T> __device__ T __ldcv(const T* address) { return __ldcg(address); }
+// Unlike the hints above, this one promises to read memory again each time.
+template <class T> __device__ T __ldcv(const T* address) {
+    __threadfence();
+    return *address;
+}
 
 template <class T, class V> __device__ void __stwb(T* address, V value) { *address = value; }
 template <class T, class V> __device__ void __stcg(T* address, V value) { *address = value; }

@@ -61,6 +61,12 @@ template <class F> __device__ F leading_bits(F x, int bits) {
     return from_bits(to_bits(x) & ~(Format<F>::fraction >> (bits - 1)));
 }
 
+// The polynomial in x with these coefficients, highest first.
+template <class F, class... Rest> __device__ F horner(F x, F sum, Rest... coefficients) {
+    ((sum = mul_add(sum, x, coefficients)), ...);
+    return sum;
+}
+
 // A whole number, as a float and as the low bits of an integer.
 template <class F> struct Whole {
     F value;
