@@ -59,6 +59,9 @@ pub fn parse(
 }
 
 fn compile(unit: &mut Preprocessed, skipped_templates: &mut Vec<String>) -> Result<Module> {
+    for name in sema::variable_names() {
+        unit.symbols.intern(name);
+    }
     // A requested name stands after the end of the file, where every declaration is visible.
     let mut requested = Vec::new();
     for snippet in &mut unit.snippets {

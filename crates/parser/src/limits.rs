@@ -39,7 +39,7 @@ pub const TEMPLATE_DEPTH: Limit = Limit {
 };
 pub const INSTANCES: Limit = Limit {
     what: "the number of template instances",
-    most: 100_000,
+    most: 1 << 16,
     help: "check that the recursion ends, or compile fewer kernels at once with `--kernel`",
 };
 pub const PACK_LENGTH: Limit = Limit {
@@ -54,7 +54,7 @@ pub const CONSTEXPR_DEPTH: Limit = Limit {
 };
 pub const CONSTEXPR_STEPS: Limit = Limit {
     what: "the number of steps in a constant expression",
-    most: 1 << 24,
+    most: 1 << 26,
     help: "check that its loops end, or compute the value at run time",
 };
 pub const CONSTEXPR_BYTES: Limit = Limit {
@@ -91,4 +91,14 @@ pub const DESCRIBED_FIELDS: Limit = Limit {
     what: "the number of fields, at any depth, in a type that is shared with the host",
     most: 100_000,
     help: "use arrays in place of repeated fields",
+};
+pub const NODES: Limit = Limit {
+    what: "the amount of code that one function expands to, in operations beyond its own text,",
+    most: 1_000_000,
+    help: "check for default arguments or members that double at each step",
+};
+pub const BASES: Limit = Limit {
+    what: "the number of direct and indirect base classes",
+    most: 4096,
+    help: "check for a base that is inherited many times over",
 };

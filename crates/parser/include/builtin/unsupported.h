@@ -47,3 +47,7 @@ __LIB_LACKS(cudaDeviceSynchronize, "calling the CUDA runtime from a kernel")
 __LIB_LACKS(cudaGetLastError, "calling the CUDA runtime from a kernel")
 __LIB_LACKS(cudaMalloc, "calling the CUDA runtime from a kernel")
 __LIB_LACKS(cudaStreamCreateWithFlags, "calling the CUDA runtime from a kernel")
+
+// Their headers are skipped. As classes, these names still give a clear error before `::`.
+struct __LIB_UNSUPPORTED("Thrust") thrust {};
+struct __LIB_UNSUPPORTED("CUB") cub {};

@@ -19,6 +19,7 @@ use crate::sema::{body_of, function};
 
 pub fn lower<'a>(symbols: &mut Symbols<'a>, function: &'a Function<'a>) -> Result<ir::Function> {
     let (span, cx) = (function.span, symbols.cx);
+    cx.nodes.set(0);
     let mut emitter = Emitter::new(symbols, span);
     let body = body_of(function)?;
     let result = function::result_type(function, span)?;

@@ -12,12 +12,8 @@ use crate::sema::display::Signature;
 use crate::sema::entity::Function;
 use crate::sema::{function, kernels, layout};
 
-/// Describes `kernel`, which is one of `all`, and asks for its body.
-pub fn describe<'a>(
-    symbols: &mut Symbols<'a>,
-    kernel: &'a Function<'a>,
-    all: &[&'a Function<'a>],
-) -> Result<Kernel> {
+/// Describes `kernel`, and asks for its body.
+pub fn describe<'a>(symbols: &mut Symbols<'a>, kernel: &'a Function<'a>) -> Result<Kernel> {
     let span = kernel.span;
     if !function::result_type(kernel, span)?.is_void() {
         bail!(span, "a kernel must return `void`");
@@ -39,11 +35,7 @@ pub fn describe<'a>(
         let name = if is_unique && !name.is_empty() { name.into() } else { format!("arg{index}") };
         params.push(Param { name, offset: offset as u32, ty: data_type::of(ty, span)? });
     }
-    let args = |function: &Function<'a>| function.instance.map(|instance| instance.args);
-    let is_namesake = |other: &&Function<'a>| {
-        (other.home, other.id, args(other)) == (kernel.home, kernel.id, args(kernel))
-    };
-    let is_overloaded = all.iter().any(|other| *other != kernel && is_namesake(other));
+    let is_overloaded = kernels::is_overloaded(kernel);
     Ok(Kernel {
         name: if is_overloaded { Signature(kernel).to_string() } else { kernel.to_string() },
         function: id,

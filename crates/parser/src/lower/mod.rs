@@ -22,7 +22,7 @@ pub(crate) fn module<'a>(cx: Cx<'a>, kernels: &[&'a Function<'a>]) -> Result<Mod
     let mut symbols = Symbols::new(cx);
     let mut errors = Vec::new();
     for &function in kernels {
-        match kernel::describe(&mut symbols, function, kernels) {
+        match kernel::describe(&mut symbols, function) {
             Ok(kernel) => symbols.module.kernels.push(kernel),
             Err(error) => errors.push(error),
         }

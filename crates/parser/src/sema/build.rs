@@ -24,6 +24,7 @@ impl<'a> Build<'a> {
     }
 
     pub fn node(self, kind: ExprKind<'a>, ty: Type<'a>, category: Category) -> &'a Expr<'a> {
+        self.cx.nodes.update(|nodes| nodes + 1);
         self.cx.alloc(Expr { kind, ty, category, span: self.span })
     }
 

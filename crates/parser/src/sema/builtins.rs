@@ -1,34 +1,64 @@
 //! What the compiler provides and no header can: launch variables, type traits, `new`, `delete`.
 
+use cuda2wasm_format::abi;
 use cuda2wasm_ir::{Axis, BinaryOp, Span, Special};
 
 use super::build::Build;
 use super::entity::Entity;
 use super::expr::{self, Operand};
 use super::init::{self, Initializer};
+use super::lookup::Filter;
 use super::scope::Scope;
-use super::template::Given;
+use super::template::{self, Given};
 use super::tree::{Expr, ExprKind, Object};
 use super::types::{Arg, Kind, Type};
-use super::{arithmetic, call, class, conversion, declare, layout, special, type_expr, virtuals};
+use super::{
+    arithmetic, call, class, conversion, declare, layout, names, special, type_expr, virtuals,
+};
 use crate::error::{Error, Result, bail, recover};
 use crate::syntax::ast::{self, Ident, Name, Pos};
 
 /// A name as if it were written at the end of the file, if any token spells it.
-fn name<'a>(scope: &'a Scope<'a>, text: &str, span: Span) -> Option<&'a Name<'a>> {
+pub fn name<'a>(scope: &'a Scope<'a>, text: &str, span: Span) -> Option<&'a Name<'a>> {
     let id = scope.cx.id(text)?;
     Some(scope.cx.alloc(Name::simple(Ident { id, pos: Pos::MAX, span })))
 }
 
+/// The class `std::name<args...>`.
+pub fn standard<'a>(
+    scope: &'a Scope<'a>,
+    text: &str,
+    args: &[Arg<'a>],
+    span: Span,
+) -> Result<Type<'a>> {
+    let missing = || Error::new(span, format!("`std::{text}` is not declared"));
+    let (std, member) =
+        name(scope, "std", span).zip(name(scope, text, span)).ok_or_else(missing)?;
+    let ident = member.last.ident;
+    let entity =
+        names::segment(scope, Some(names::namespace(scope.root(), std)?), ident, Filter::Any)?;
+    let given: Vec<_> = args.iter().copied().map(Given::Arg).collect();
+    type_expr::as_type(template::apply(entity, &given, scope, ident)?, member)
+}
+
+/// Each variable that gives a thread's place in its launch, with its type.
+const COORDINATES: [(&str, &str, Coordinate); 4] = [
+    ("threadIdx", "uint3", Special::ThreadIdx),
+    ("blockIdx", "uint3", Special::BlockIdx),
+    ("blockDim", "dim3", Special::BlockDim),
+    ("gridDim", "dim3", Special::GridDim),
+];
+const WARP_SIZE: &str = "warpSize";
+
+type Coordinate = fn(Axis) -> Special;
+
+/// The names of the built-in variables. Each needs a symbol, if only to be suggested.
+pub fn variable_names() -> impl Iterator<Item = &'static str> {
+    COORDINATES.into_iter().map(|(name, ..)| name).chain([WARP_SIZE])
+}
+
 /// Declares `threadIdx` and its like in the global scope, with types from the bundled headers.
 pub fn declare_variables<'a>(global: &'a Scope<'a>) -> Result<()> {
-    type Row = (&'static str, &'static str, fn(Axis) -> Special);
-    const COORDINATES: [Row; 4] = [
-        ("threadIdx", "uint3", Special::ThreadIdx),
-        ("blockIdx", "uint3", Special::BlockIdx),
-        ("blockDim", "dim3", Special::BlockDim),
-        ("gridDim", "dim3", Special::GridDim),
-    ];
     let b = Build::at(global.cx, Span::default());
     for (variable, ty, special) in COORDINATES {
         let bundled = b.cx.id(ty).and_then(|id| global.named(id).last());
@@ -39,11 +69,8 @@ pub fn declare_variables<'a>(global: &'a Scope<'a>) -> Result<()> {
             global.bind_everywhere(id, Entity::Value(value));
         }
     }
-    if let Some(id) = b.cx.id("warpSize") {
-        global.bind_everywhere(
-            id,
-            Entity::Value(b.integer(Type::INT, cuda2wasm_format::abi::WARP_SIZE.into())),
-        );
+    if let Some(id) = b.cx.id(WARP_SIZE) {
+        global.bind_everywhere(id, Entity::Value(b.integer(Type::INT, abi::WARP_SIZE.into())));
     }
     Ok(())
 }

@@ -11,10 +11,10 @@ use super::scope::Scope;
 use super::tree::{Expr, ExprKind, Object};
 use super::types::{Arithmetic, FunctionType, Kind, Type};
 use super::{
-    arithmetic, builtins, cast, function, init, member, names, operators, special, template,
-    type_expr, virtuals,
+    arithmetic, builtins, cast, class_arguments, function, init, member, names, operators, special,
+    template, type_expr, virtuals,
 };
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, recover};
 use crate::preprocess::Punct;
 use crate::syntax::ast::{self, Body, Id, Name};
 
@@ -81,8 +81,12 @@ pub fn by_name<'a>(
             entity @ Entity::Type(_) => {
                 return cast::functional(b, type_expr::as_type(entity, name)?, args);
             }
-            entity @ Entity::Template(template) if template.makes_types() => {
-                return type_expr::as_type(entity, name).map(|_| b.void());
+            Entity::Template(template) if template.makes_types() => {
+                return cast::functional(
+                    b,
+                    class_arguments::deduce(template, args, name.span)?,
+                    args,
+                );
             }
             entity => return value(scope, b, expr::of_entity(scope, entity, name)?.expr()?, args),
         },
@@ -126,6 +130,20 @@ pub fn named<'a>(
         args,
         if name.is_qualified() { Dispatch::Static } else { Dispatch::Dynamic },
     )
+}
+
+/// `object.name()`, or if there is no such method, `name(object)`.
+pub fn member_or_free<'a>(
+    scope: &'a Scope<'a>,
+    b: Build<'a>,
+    name: &'a Name<'a>,
+    object: &'a Expr<'a>,
+) -> Result<&'a Expr<'a>> {
+    if let Some(Entity::Functions(overloads)) = recover(member::entity(scope, object, name))? {
+        return named(scope, b, name, overloads, Some(object), &[]);
+    }
+    let overloads = lookup::by_arguments(scope, name.last.ident, [object.ty].into_iter())?;
+    named(scope, b, name, &overloads, None, b.cx.slice(&[object.into()]))
 }
 
 /// `object.~T()`

@@ -12,6 +12,7 @@ use super::template::{self, Given};
 use super::types::{Arg, Type};
 use super::{constant, declare, expr, out_of_line, type_expr};
 use crate::error::{Error, Result, bail};
+use crate::limits;
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{
     self, Access, ClassSpec, Decl, Declaration, Declarator, Id, Ident, TypeKind,
@@ -39,6 +40,8 @@ pub struct Base<'a> {
     pub is_dependent: bool,
     /// Set when the derived class is laid out.
     pub offset: Cell<u32>,
+    /// How many classes it and its own bases are.
+    size: u64,
 }
 
 impl<'a> Definition<'a> {
@@ -136,7 +139,10 @@ pub fn bases<'a>(class: &'a Class<'a>) -> Result<&'a [Base<'a>]> {
                     bail!(spec.span, "this cannot be a base class");
                 };
                 let (access, offset) = (spec.access, Default::default());
-                bases.push(Base { class: base, access, is_dependent, offset });
+                complete(base, spec.span)?;
+                let size = 1 + self::bases(base)?.iter().map(|inner| inner.size).sum::<u64>();
+                limits::BASES.check(size, spec.span)?;
+                bases.push(Base { class: base, access, is_dependent, offset, size });
             }
         }
         Ok(&*class.cx().source.arena.alloc_slice_fill_iter(bases))
@@ -149,7 +155,7 @@ pub fn distance<'a>(derived: &'a Class<'a>, base: &'a Class<'a>) -> Result<Optio
         return Ok(Some(0));
     }
     for direct in bases(derived)? {
-        if let Some(steps) = derived.cx().deeper(derived.span, || distance(direct.class, base))? {
+        if let Some(steps) = distance(direct.class, base)? {
             return Ok(Some(steps + 1));
         }
     }

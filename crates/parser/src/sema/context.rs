@@ -17,6 +17,9 @@ use crate::syntax::{Source, index};
 
 pub type Cx<'a> = &'a Context<'a>;
 
+/// More nodes than any token gives rise to by itself.
+const NODES_PER_TOKEN: u64 = 4;
+
 type Table<K, V> = RefCell<FxHashMap<K, V>>;
 
 /// One translation unit under analysis.
@@ -36,6 +39,8 @@ pub struct Context<'a> {
     template_names: OnceCell<FxHashSet<Symbol>>,
     failures: RefCell<Vec<Error>>,
     depth: Cell<u64>,
+    /// The nodes of typed trees made for the function being lowered.
+    pub nodes: Cell<u64>,
     serial: Cell<u32>,
 }
 
@@ -53,6 +58,7 @@ impl<'a> Context<'a> {
             template_names: OnceCell::new(),
             failures: RefCell::default(),
             depth: Cell::new(0),
+            nodes: Cell::new(0),
             serial: Cell::new(0),
         }
     }
@@ -89,7 +95,7 @@ impl<'a> Context<'a> {
             Id::Destructor => "destructor",
             Id::This | Id::Closure => "this",
             Id::Invented(_) => "auto",
-            Id::Anonymous => "",
+            Id::Anonymous | Id::Invoker => "",
         }
     }
 
@@ -115,6 +121,8 @@ impl<'a> Context<'a> {
     /// Does `work` one level deeper in the analysis's own recursion.
     pub fn deeper<T>(&self, span: Span, work: impl FnOnce() -> Result<T>) -> Result<T> {
         limits::DEPTH.check(self.depth.get(), span)?;
+        let written = NODES_PER_TOKEN * self.source.tokens.len() as u64;
+        limits::NODES.check(self.nodes.get().saturating_sub(written), span)?;
         self.depth.update(|depth| depth + 1);
         let result = work();
         self.depth.update(|depth| depth - 1);

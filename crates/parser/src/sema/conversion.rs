@@ -11,7 +11,7 @@ use super::expr::Operand;
 use super::overload::{self, Call, Choice, Viable};
 use super::tree::{Category, Expr, ExprKind, Object};
 use super::types::{Arithmetic, Kind, Length, Quals, RefKind, Type};
-use super::{class, deduce, function, init, lookup, special};
+use super::{class, deduce, function, init, lambda, lookup, special};
 use crate::error::{Result, recover};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::Id;
@@ -96,6 +96,14 @@ pub fn implicit<'a>(
         Operand::Expr(value) => value,
         Operand::List([only], _) if !to.without_reference().is_compound() => {
             return implicit(cx, *only, to, may_be_user);
+        }
+        Operand::List(elements, _) if let Some(element) = to.without_reference().list_element() => {
+            let mut worst = Score::default();
+            for &one in elements {
+                let Some(score) = implicit(cx, one, element, may_be_user)? else { return Ok(None) };
+                worst = std::cmp::max_by(worst, score, Score::compare);
+            }
+            return Ok(Some(worst));
         }
         _ => {
             let is_class = to.without_reference().class().is_some();
@@ -183,6 +191,12 @@ pub fn standard<'a>(cx: Cx<'a>, value: &'a Expr<'a>, to: Type<'a>) -> Result<Opt
             };
             Score { pointee: Some(to.quals), ..score }
         }
+        (Kind::Class(_), Kind::Pointer(&wanted)) if wanted.function().is_some() => {
+            let function = lambda::as_function(Build::at(cx, value.span), value)?;
+            return Ok(function
+                .filter(|function| function.ty == wanted)
+                .map(|_| Score::ranked(Rank::Conversion)));
+        }
         (Kind::Class(_) | Kind::Void, _) => return Ok(None),
         (from, to) if from == to => Score::default(),
         (_, Kind::Pointer(_) | Kind::Nullptr) if is_null => Score::ranked(Rank::Conversion),
@@ -218,7 +232,7 @@ pub fn functions<'a>(class: &'a Class<'a>) -> Result<Vec<Overload<'a>>> {
     let mut found = lookup::functions(definition.scope.named(Id::Conversion))?;
     for base in class::bases(class)? {
         let result = |one: &Overload<'a>| one.function().map(|function| function.ty.result);
-        let mut inherited = class.cx().deeper(class.span, || functions(base.class))?;
+        let mut inherited = functions(base.class)?;
         inherited.retain(|one| found.iter().all(|own| result(own) != result(one)));
         found.extend(inherited);
     }

@@ -7,12 +7,12 @@ use super::entity::{Entity, Overload, Template, require_supported};
 use super::lookup::{self, Filter};
 use super::names::{self, Names};
 use super::scope::{Binding, Directive, Entry, Scope, ScopeKind};
-use super::types::Kind;
-use super::{class, constant, expr, function, layout, special, type_expr, variable};
+use super::types::{Kind, Type, TypedefAlignment};
+use super::{class, constant, expr, function, layout, packs, special, type_expr, variable};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::{Keyword, literal};
 use crate::syntax::ast::{self, Decl, Declaration, Declarator, Id, Ident, Init, Pos, TypeKind};
-use crate::syntax::index::{Item, ItemKind, Role};
+use crate::syntax::index::{Declared, Item, ItemKind, Role};
 use crate::syntax::{self};
 
 /// Enters `items`, and calls `visit` on each with the declarations that it makes.
@@ -45,6 +45,7 @@ pub fn items<'a>(
         for &declared in item.names {
             let adds_to_another = declared.qualified
                 || declared.specialized
+                || declared.role == Role::Guide
                 || matches!(item.kind, ItemKind::Specialization | ItemKind::Instantiation);
             if is_friend && (adds_to_another || declared.role == Role::Tag) {
                 continue;
@@ -83,7 +84,11 @@ fn namespace<'a>(parent: &'a Scope<'a>, id: Id, pos: Pos, is_inline: bool) -> &'
 pub fn syntax<'a>(entry: &'a Entry<'a>) -> Result<Decl<'a>> {
     let (scope, tokens) = (entry.scope, entry.item.tokens);
     entry.syntax.get(scope.cx, &"this declaration", scope.cx.span_at(tokens.start), || {
-        let class = scope.class().and_then(|class| scope.cx.source.symbols.get(class.name));
+        // A deduction guide is written like a constructor.
+        let class = match (entry.item.names, scope.class()) {
+            ([Declared { role: Role::Guide, id: Id::Plain(name), .. }], _) => Some(*name),
+            (_, class) => class.and_then(|class| scope.cx.source.symbols.get(class.name)),
+        };
         syntax::declaration(scope.cx.source, tokens, class, &Names(scope))
     })
 }
@@ -119,7 +124,7 @@ pub fn entity<'a>(binding: &'a Binding<'a>) -> Result<Entity<'a>> {
         // A fault in a declaration is not in the immediate context of whatever looked it up.
         let fatal = |error: Error| if error.is_cycle() { error } else { error.fatal() };
         cx.within(scope.instance, || match binding.entry.map(syntax).transpose()? {
-            Some(Decl::Using(name)) => using(scope, name),
+            Some(Decl::Using(name, pack)) => using(scope, name, pack),
             Some(Decl::NamespaceAlias(_, name)) => {
                 names::namespace(scope, name).map(Entity::Namespace)
             }
@@ -129,13 +134,25 @@ pub fn entity<'a>(binding: &'a Binding<'a>) -> Result<Entity<'a>> {
     })
 }
 
-pub fn using<'a>(scope: &'a Scope<'a>, name: &ast::Name<'a>) -> Result<Entity<'a>> {
-    match names::qualifier(scope, name)?.and_then(Scope::class) {
-        Some(base) if name.last.ident.id == Id::Constructor => {
-            special::constructors(base).map(Entity::Functions)
+/// What `using name;` brings in, or with a `pack` all the functions that `using name...;` does.
+pub fn using<'a>(
+    scope: &'a Scope<'a>,
+    name: &ast::Name<'a>,
+    pack: Option<ast::PackNames<'a>>,
+) -> Result<Entity<'a>> {
+    let mut overloads = Vec::new();
+    for element in packs::scopes(scope, pack, name.span)?.scopes {
+        match names::qualifier(element, name)?.and_then(Scope::class) {
+            Some(base) if name.last.ident.id == Id::Constructor => {
+                overloads.extend(special::constructors(base)?)
+            }
+            _ => match names::entity(element, name)? {
+                Entity::Functions(functions) => overloads.extend(functions),
+                other => return Ok(other),
+            },
         }
-        _ => names::entity(scope, name),
     }
+    Ok(Entity::Functions(scope.cx.slice(&overloads)))
 }
 
 fn declared_entity<'a>(binding: &'a Binding<'a>) -> Result<Entity<'a>> {
@@ -198,12 +215,8 @@ pub fn declarator<'a>(
     if declaration.keywords.has(Keyword::Typedef) {
         let (ty, span) = (type_expr::resolve(scope, declarator.ty)?, declarator.name.span);
         require_supported(declarator.attributes, span)?;
-        let align = layout::requested_alignment(scope, declarator.attributes)?;
-        if align > 1 && align > layout::of(ty, span)?.align {
-            return Err(Error::unsupported(span, "an alignment on a `typedef`")
-                .help("put it after `struct`, or on each variable"));
-        }
-        return Ok(Entity::Type(ty));
+        let align = layout::requested_alignment(scope, declarator.attributes)?.ilog2() as u8;
+        return Ok(Entity::Type(Type { align: TypedefAlignment(align.max(ty.align.0)), ..ty }));
     }
     if let TypeKind::Function(..) = declarator.ty.kind {
         let function = function::declare(scope, scope, declaration.keywords, declarator, None)?;
@@ -241,21 +254,14 @@ fn tag<'a>(binding: &'a Binding<'a>, declaration: &'a Declaration<'a>) -> Result
     }
 }
 
-fn new_template<'a>(
+pub fn new_template<'a>(
     binding: &'a Binding<'a>,
     declaration: &'a Declaration<'a>,
     mut heads: Vec<&'a [ast::TemplateParam<'a>]>,
 ) -> &'a Template<'a> {
-    let cx = binding.scope.cx;
+    let scope = binding.scope;
     heads.splice(..0, declaration.templates.last().copied());
-    cx.alloc(Template {
-        id: binding.declared.id,
-        span: binding.span(),
-        home: binding.scope,
-        heads: cx.slice(&heads),
-        declaration,
-        pattern: Lazy::default(),
-    })
+    Template::new(scope, binding.declared.id, binding.span(), scope.cx.slice(&heads), declaration)
 }
 
 pub fn static_assert<'a>(

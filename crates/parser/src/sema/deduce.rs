@@ -73,7 +73,10 @@ impl<'a> Deduction<'a> {
     }
 
     fn bind(&mut self, index: usize, arg: Arg<'a>) -> bool {
-        if index < self.explicit || same(*self.found[index].get_or_insert(arg), arg) {
+        let found = *self.found[index].get_or_insert(arg);
+        let is_given = index < self.explicit
+            && (found == Arg::Opaque || same(stripped(self.cx, found), stripped(self.cx, arg)));
+        if is_given || same(found, arg) {
             return true;
         }
         self.conflict = Some((index, arg));
@@ -153,9 +156,15 @@ impl<'a> Deduction<'a> {
                 self.length(length, other) && self.exact(pattern, actual)
             }
             (Kind::Function(pattern), Kind::Function(actual)) => {
-                pattern.params.len() == actual.params.len()
+                let as_arg = |ty: &Type<'a>| match ty.kind {
+                    Kind::Expansion(&element) => Arg::Expansion(self.cx.alloc(Arg::Type(element))),
+                    _ => Arg::Type(*ty),
+                };
+                let [patterns, params] =
+                    [pattern, actual].map(|one| one.params.iter().map(as_arg).collect::<Vec<_>>());
+                (patterns.len() == params.len() || ends_in_pack(&patterns))
                     && self.exact(pattern.result, actual.result)
-                    && pattern.params.iter().zip(actual.params).all(|(&p, &a)| self.exact(p, a))
+                    && self.list(&patterns, &params)
             }
             (Kind::Applied(&head, patterns), Kind::Applied(&other, args)) => {
                 self.arg(head, other) && self.list(patterns, args)
@@ -233,7 +242,7 @@ impl<'a> Deduction<'a> {
                 let is_forwarding = matches!(pattern.kind, Kind::Reference(_, RefKind::Rvalue))
                     && matches!(
                         referent,
-                        Type { kind: Kind::Param(_) | Kind::Auto, quals: Quals::NONE }
+                        Type { kind: Kind::Param(_) | Kind::Auto, quals: Quals::NONE, .. }
                     );
                 let actual = match value.ty {
                     ty if is_forwarding && value.category == Category::Lvalue => {
@@ -244,7 +253,7 @@ impl<'a> Deduction<'a> {
                 };
                 self.converted(referent, actual)
             }
-            Operand::List(elements, _) if let Kind::Array(&element, length) = referent.kind => {
+            Operand::List(elements, _) if let Some((element, length)) = list_pattern(referent) => {
                 for &one in elements {
                     if !self.operand(element, one)? {
                         return Ok(false);
@@ -286,6 +295,37 @@ impl<'a> Deduction<'a> {
     }
 }
 
+/// Whether the first parameter is a `std::initializer_list`.
+pub fn takes_list(overload: Overload) -> Result<bool> {
+    let first = match overload {
+        Overload::Function(function) => function.ty.params.first().copied().map(Arg::Type),
+        Overload::Template(template) if !overload.is_host_only() => {
+            pattern(template)?.params.first().copied()
+        }
+        Overload::Template(_) => None,
+    };
+    let Some(Arg::Type(first)) = first else { return Ok(false) };
+    let ty = first.without_reference();
+    Ok(ty.list_element().is_some() || ty.element().is_none() && list_pattern(ty).is_some())
+}
+
+/// The patterns for the elements and length of a braced list that initialises `pattern`.
+fn list_pattern(pattern: Type) -> Option<(Type, Length)> {
+    match pattern.kind {
+        Kind::Array(&element, length) => Some((element, length)),
+        Kind::Applied(&Arg::Template(template), &[Arg::Type(element)])
+            if template.is_initializer_list() =>
+        {
+            Some((element, Length::Opaque))
+        }
+        _ => None,
+    }
+}
+
+fn ends_in_pack(args: &[Arg]) -> bool {
+    matches!(args.last(), Some(Arg::Expansion(_)))
+}
+
 /// Numbers are compared by value, since a pattern's have not been converted to their parameters.
 fn same<'a>(one: Arg<'a>, other: Arg<'a>) -> bool {
     match (one, other) {
@@ -307,8 +347,9 @@ pub fn arguments<'a>(
     actual: &[Arg<'a>],
 ) -> Option<Slots<'a>> {
     let mut deduction = Deduction::new(cx, params, 0);
-    let has_pack = |args: &[Arg]| matches!(args.last(), Some(Arg::Expansion(_)));
-    let fits = deduction.list(patterns, actual) && (has_pack(patterns) || !has_pack(actual));
+
+    let fits =
+        deduction.list(patterns, actual) && (ends_in_pack(patterns) || !ends_in_pack(actual));
     fits.then(|| deduction.into_slots(Slots::new()))
 }
 
@@ -323,6 +364,9 @@ fn instance<'a>(
     let slots = template::distribute(template, given, span)?;
     let explicit = params.iter().take(given.len()).take_while(|param| !param.pack).count();
     let mut deduction = Deduction::new(cx, params, explicit);
+    for (found, one) in deduction.found.iter_mut().zip(&given[..explicit]) {
+        *found = Some(one.as_pattern(template.home)?);
+    }
     if !deduce(&mut deduction, pattern(template)?)? {
         if let Some((index, second)) = deduction.conflict
             && let Some(first) = deduction.found[index]
@@ -407,7 +451,7 @@ pub fn auto<'a>(cx: Cx<'a>, declared: Type<'a>, operand: Operand<'a>) -> Result<
     }
 }
 
-fn replace_auto<'a>(cx: Cx<'a>, declared: Type<'a>, found: Type<'a>) -> Type<'a> {
+pub fn replace_auto<'a>(cx: Cx<'a>, declared: Type<'a>, found: Type<'a>) -> Type<'a> {
     let replaced = match declared.kind {
         Kind::Pointer(&inner) => replace_auto(cx, inner, found).pointer(cx),
         Kind::Reference(&inner, kind) => replace_auto(cx, inner, found).reference(cx, kind),
@@ -452,8 +496,7 @@ pub fn is_more_specialized<'a>(
         }
         _ => false,
     };
-    let is_variadic =
-        |template| Ok(matches!(pattern(template)?.params.last(), Some(Arg::Expansion(_))));
+    let is_variadic = |template| Ok(ends_in_pack(pattern(template)?.params));
     Ok(mine.iter().zip(theirs).any(binds_less) && !theirs.iter().zip(mine).any(binds_less)
         || is_variadic(other)? && !is_variadic(one)?)
 }

@@ -127,6 +127,8 @@ pub struct Function<'a> {
     pub instance: Option<&'a Instance<'a>>,
     /// [`ast::Body::Default`] also for a member that is declared implicitly.
     pub syntax: ast::Body<'a>,
+    /// Its trailing `requires` clause.
+    pub constraint: Option<&'a ast::Expr<'a>>,
     pub definition: Lazy<Option<&'a Function<'a>>>,
     pub body: Lazy<&'a [Stmt<'a>]>,
     /// What `auto` in its result has turned out to be.
@@ -241,8 +243,18 @@ impl<'a> Class<'a> {
 
     /// Works out the answer that `lazy`, one of this class's, holds.
     pub fn ask<T: Copy>(&self, lazy: &Lazy<T>, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.ask_at(lazy, self.span, compute)
+    }
+
+    /// Like `ask`, and blames `span` if the answer depends on itself.
+    pub fn ask_at<T: Copy>(
+        &self,
+        lazy: &Lazy<T>,
+        span: Span,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let instance = self.instance.or(self.home.instance);
-        lazy.get(self.cx(), self, self.span, || self.cx().within(instance, compute))
+        lazy.get(self.cx(), self, span, || self.cx().within(instance, compute))
     }
 }
 
@@ -293,6 +305,16 @@ impl<'a> Function<'a> {
 }
 
 impl<'a> Template<'a> {
+    pub fn new(
+        home: &'a Scope<'a>,
+        id: Id,
+        span: Span,
+        heads: &'a [&'a [ast::TemplateParam<'a>]],
+        declaration: &'a ast::Declaration<'a>,
+    ) -> &'a Self {
+        home.cx.alloc(Self { id, span, home, heads, declaration, pattern: Lazy::default() })
+    }
+
     pub fn params(&self) -> &'a [ast::TemplateParam<'a>] {
         self.heads[0]
     }
@@ -311,6 +333,11 @@ impl<'a> Template<'a> {
 
     pub fn is_alias(&self) -> bool {
         self.declaration.keywords.has(Keyword::Typedef)
+    }
+
+    pub fn is_initializer_list(&self) -> bool {
+        let cx = self.home.cx;
+        cx.spell(self.id) == "initializer_list" && cx.is_library(self.span)
     }
 
     pub fn makes_types(&self) -> bool {

@@ -11,8 +11,8 @@ use super::template::{self, Given};
 use super::tree::{Category, Expr, ExprKind, Object};
 use super::types::{Arithmetic, FunctionType, Kind, Length, Quals, RefKind, Type};
 use super::{
-    builtins, call, cast, constant, deduce, function, lambda, layout, member, names, packs, stmt,
-    type_expr,
+    builtins, call, cast, class_arguments, constant, constraints, deduce, function, lambda, layout,
+    member, names, packs, stmt, type_expr,
 };
 use crate::error::{Error, Result, bail, recover};
 use crate::preprocess::Punct;
@@ -127,7 +127,7 @@ impl<'a> OverloadSet<'a> {
     }
 }
 
-fn function_value<'a>(b: Build<'a>, function: &'a Function<'a>) -> Result<&'a Expr<'a>> {
+pub fn function_value<'a>(b: Build<'a>, function: &'a Function<'a>) -> Result<&'a Expr<'a>> {
     if function.this.is_some() {
         return Err(Error::unsupported(b.span, "a pointer to a member"));
     }
@@ -234,15 +234,11 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
         Syntax::Cast(kind, ty, inner) => {
             cast::cast(b, kind, type_expr::resolve(scope, ty)?, operand(scope, inner)?)
         }
-        Syntax::Construct(ty, init) => {
-            match (type_expr::resolve(scope, ty)?, Initializer::check(scope, init)?) {
-                (ty, Initializer::Direct(args)) => cast::functional(b, ty, args),
-                (ty, list) if ty.is_reference() => {
-                    Ok(b.deref(init::initialize(cx, ty, list, span)?))
-                }
-                (ty, list) => init::initialize(cx, ty, list, span),
-            }
-        }
+        Syntax::Construct(ty, init) => match class_arguments::resolve(scope, ty, init)? {
+            (ty, Initializer::Direct(args)) => cast::functional(b, ty, args),
+            (ty, list) if ty.is_reference() => Ok(b.deref(init::initialize(cx, ty, list, span)?)),
+            (ty, list) => init::initialize(cx, ty, list, span),
+        },
         Syntax::Sizeof(of) => size(
             layout::of(type_expr::of_operand(scope, of)?.without_reference(), span)?.size.into(),
         ),
@@ -271,6 +267,12 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
                 b.prvalue(ExprKind::Distance(address, b.integer(address.ty, 0)), Type::SIZE);
             Ok(recover(constant::number(cx, offset))?
                 .map_or(offset, |known| b.constant(Type::SIZE, known)))
+        }
+        Syntax::Constraint(inner) => {
+            Ok(b.integer(Type::BOOL, constraints::holds(scope, inner)?.into()))
+        }
+        Syntax::Requires(requires) => {
+            Ok(b.integer(Type::BOOL, constraints::are_met(scope, requires)?.into()))
         }
         Syntax::Unsupported(what) => Err(Error::unsupported(span, what)),
         _ => literal(b, syntax.kind),
@@ -340,20 +342,27 @@ fn string<'a>(b: Build<'a>, mut text: literal::Text) -> &'a Expr<'a> {
     b.object(Object::String(b.cx.slice(&text.bytes)), ty)
 }
 
-fn name<'a>(scope: &'a Scope<'a>, name: &'a Name<'a>) -> Result<Operand<'a>> {
+/// Whether `name` is `this`, or `__func__` or the like, which no declaration declares.
+pub fn is_special(scope: &Scope, name: &Name) -> bool {
+    let id = name.last.ident.id;
+    id == Id::This
+        || matches!(scope.cx.spell(id), "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__")
+}
+
+pub fn name<'a>(scope: &'a Scope<'a>, name: &'a Name<'a>) -> Result<Operand<'a>> {
+    if !is_special(scope, name) {
+        return of_entity(scope, names::entity(scope, name)?, name);
+    }
     let (cx, ident) = (scope.cx, name.last.ident);
-    if ident.id == Id::This {
-        return member::this(scope, name.span)?
-            .map(Operand::Expr)
-            .ok_or_else(|| names::undeclared(scope, None, ident));
-    }
-    if let "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" = cx.spell(ident.id)
-        && let Some(function) = scope.function()
-    {
-        let text = literal::Text { bytes: cx.spell(function).into(), encoding: Encoding::Narrow };
-        return Ok(string(Build::at(cx, name.span), text).into());
-    }
-    of_entity(scope, names::entity(scope, name)?, name)
+    let value = match ident.id {
+        Id::This => member::this(scope, name.span)?,
+        _ => scope.function().map(|function| {
+            let text =
+                literal::Text { bytes: cx.spell(function).into(), encoding: Encoding::Narrow };
+            string(Build::at(cx, name.span), text)
+        }),
+    };
+    value.map(Operand::Expr).ok_or_else(|| names::undeclared(scope, None, ident))
 }
 
 /// What `name`, which stands for `entity`, is as an operand.
@@ -408,7 +417,7 @@ pub fn of_entity_at<'a>(
 /// `decltype(syntax)`
 pub fn declared_type<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<Type<'a>> {
     let entity = match syntax.kind {
-        Syntax::Name(name) if name.last.ident.id != Id::This => Some(names::entity(scope, name)?),
+        Syntax::Name(name) if !is_special(scope, name) => Some(names::entity(scope, name)?),
         Syntax::Member { object, arrow, name } => {
             Some(member::entity(scope, member::object(scope, object, arrow)?, name)?)
         }

@@ -40,6 +40,7 @@ pub fn declare<'a>(
         attributes: declarator.attributes,
         instance,
         syntax: declarator.body,
+        constraint: prototype.constraint,
         ..blank(home, scope, ident.id, ty, ident.span)
     }))
 }
@@ -92,6 +93,7 @@ fn blank<'a>(
         attributes: &[],
         instance: None,
         syntax: Body::Default,
+        constraint: None,
         definition: Lazy::default(),
         body: Lazy::default(),
         deduced_result: Cell::new(None),
@@ -145,11 +147,10 @@ fn signature<'a>(
         let (ident, first) = (param.ident, params.len());
         let restrict = matches!(param.ty.kind, TypeKind::Pointer { restrict: true, .. });
         let expansion = packs::scopes(scope, param.pack, ident.span)?;
-        if expansion.is_open {
-            bail!(ident.span, "the length of this pack is not known");
-        }
+
         for element in expansion.scopes {
             let ty = parameter_type(element, param)?;
+            let ty = if expansion.is_open { Kind::Expansion(cx.alloc(ty)).into() } else { ty };
             let variable = cx.alloc(Variable::automatic(scope, cx.spell(ident.id), ty, ident.span));
             params.push(Parameter { variable, default: param.default, restrict });
         }
@@ -234,7 +235,9 @@ pub fn definition<'a>(function: &'a Function<'a>) -> Result<Option<&'a Function<
         if has_body(function) {
             found.push(function);
         }
-        if !has_body(function) || (function.instance.is_none() && !function.is_library()) {
+        let may_be_repeated =
+            function.instance.is_none() && function.constraint.is_none() && !function.is_library();
+        if !has_body(function) || may_be_repeated {
             let bodies = home
                 .named(function.id)
                 .filter(|binding| binding.declared.defined || binding.is_library());
@@ -282,8 +285,21 @@ fn redeclaration<'a>(
 }
 
 fn is_same_function<'a>(one: &Function<'a>, other: &Function<'a>) -> bool {
-    one.ty == other.ty
-        || (one.is_library() != other.is_library() && same_parameters(one.ty, other.ty))
+    let replaces_library =
+        one.is_library() != other.is_library() && same_parameters(one.ty, other.ty);
+    (one.ty == other.ty || replaces_library)
+        && one.constraint.is_some() == other.constraint.is_some()
+}
+
+/// Declares the parameters of a `requires` expression in a scope of their own.
+pub fn parameter_scope<'a>(
+    outer: &'a Scope<'a>,
+    prototype: &'a Prototype<'a>,
+    span: Span,
+) -> Result<&'a Scope<'a>> {
+    let scope = outer.child(ScopeKind::Function(Id::Anonymous));
+    let void = outer.cx.alloc(TypeExpr { kind: TypeKind::Void, quals: Quals::NONE, span });
+    signature(scope, void, prototype).map(|_| scope)
 }
 
 /// What `addition` defines, if that is `function`.

@@ -11,8 +11,8 @@ use super::expr::{self, Operand};
 use super::overload::{self, Call, Choice};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
-use super::types::{Kind, Length, RefKind, Type};
-use super::{aggregate, arithmetic, call, conversion, layout, member, special};
+use super::types::{Kind, Length, Quals, RefKind, Type};
+use super::{aggregate, arithmetic, call, conversion, deduce, lambda, layout, member, special};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{Id, Init};
@@ -135,7 +135,17 @@ fn list<'a>(
     }
     match (ty.kind, elements) {
         (Kind::Reference(..), _) => convert(b, list(b, target, elements, is_direct)?, ty, false),
+        _ if let Some(element) = ty.list_element() => {
+            let array =
+                element.qualified(Quals::CONST).array(b.cx, Length::Known(elements.len() as u64));
+            let first = b.value(aggregate::initialize(b, array, elements)?)?;
+            let length = b.integer(Type::SIZE, elements.len() as i128);
+            aggregate::initialize(b, ty, b.cx.slice(&[first.into(), length.into()]))
+        }
         _ if aggregate::is_aggregate(ty)? => aggregate::initialize(b, ty, elements),
+        (Kind::Class(class), [_, ..]) if let Some(whole) = from_whole_list(b, class, elements)? => {
+            Ok(whole)
+        }
         (_, []) => empty(b, ty),
         (Kind::Class(class), _) => construct(b, class, elements, is_direct),
         (Kind::Enum(enumeration), &[Operand::Expr(only)])
@@ -145,6 +155,28 @@ fn list<'a>(
         }
         (_, &[only]) if !is_direct => copy(b.cx, ty, only),
         _ => direct(b, ty, elements),
+    }
+}
+
+/// A constructor that takes a `std::initializer_list` comes before all others, if it fits.
+fn from_whole_list<'a>(
+    b: Build<'a>,
+    class: &'a Class<'a>,
+    elements: &'a [Operand<'a>],
+) -> Result<Option<&'a Expr<'a>>> {
+    let mut overloads = Vec::new();
+    for &overload in special::constructors(class)? {
+        if deduce::takes_list(overload)? {
+            overloads.push(overload);
+        }
+    }
+    let call = Call::new(b.cx.slice(&[Operand::List(elements, b.span)]), b.span);
+    match overload::choose(b.cx, &overloads, &call)?.0 {
+        Choice::None => Ok(None),
+        Choice::One(viable) => {
+            special::construct_with(b, class, viable.function, call.args).map(Some)
+        }
+        Choice::Ambiguous(one, other) => Err(overload::ambiguous(b.span, one, other)),
     }
 }
 
@@ -202,7 +234,7 @@ fn convert<'a>(
 
 /// Carries out a standard conversion.
 fn scalar<'a>(b: Build<'a>, operand: &'a Expr<'a>, ty: Type<'a>) -> Result<&'a Expr<'a>> {
-    let value = b.value(operand)?;
+    let value = b.value(lambda::as_function(b, operand)?.unwrap_or(operand))?;
     match value.ty.pointee().and_then(Type::class).zip(ty.pointee().and_then(Type::class)) {
         Some((derived, base)) => {
             member::shift_pointer(b, value, member::offset(b, derived, base)?.into(), ty)

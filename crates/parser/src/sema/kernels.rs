@@ -3,10 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::context::Cx;
+use super::display::Signature;
 use super::entity::{Entity, Function, Overload};
 use super::names::{self, Names};
 use super::scope::{Binding, Entry, Scope, ScopeKind};
-use super::types::Type;
+use super::template::Given;
+use super::types::{Arg, FunctionType, Type};
 use super::{builtins, constant, declare, deduce, expr, function, template, type_expr};
 use crate::error::{Error, Result, bail, nearest};
 use crate::preprocess::TokenKind::{Ident, Punct as Mark};
@@ -82,7 +84,10 @@ type Kernels<'a> = Vec<Result<&'a Function<'a>>>;
 
 impl<'a> Unit<'a> {
     fn kernels(&self) -> impl Iterator<Item = &'a Binding<'a>> {
-        self.declarations.iter().copied().filter(|binding| binding.has(Keyword::Global))
+        self.declarations
+            .iter()
+            .copied()
+            .filter(|binding| binding.has(Keyword::Global) && !binding.declared.qualified)
     }
 
     fn templates(&self) -> impl Iterator<Item = &'a Binding<'a>> {
@@ -107,7 +112,31 @@ impl<'a> Unit<'a> {
         declared.chain(entries.flat_map(|entry| launched(entry, &templates)).map(Ok)).collect()
     }
 
+    /// An overloaded kernel may be asked for with its parameter types, as its name has them.
     fn requested(&self, tokens: TokenRange) -> Result<Kernels<'a>> {
+        let source = self.global.cx.source;
+        let written = &source.tokens[tokens.start as usize..tokens.end as usize];
+        let (true, Some(open)) = (
+            written.last().is_some_and(|last| last.kind == Mark(Punct::RParen)),
+            written.iter().position(|token| token.kind == Mark(Punct::LParen)),
+        ) else {
+            return self.named(tokens);
+        };
+        let wanted: String =
+            written[open..].iter().map(|token| source.symbols.spelling(token.kind)).collect();
+        let mut found = self.named(TokenRange { end: tokens.start + open as Pos, ..tokens })?;
+        found.retain(|kernel| {
+            kernel
+                .as_ref()
+                .map_or(true, |one| Signature(one).to_string().replace(' ', "").ends_with(&wanted))
+        });
+        if found.is_empty() {
+            bail!(written[open].span, "no kernel of this name has these parameters");
+        }
+        Ok(found)
+    }
+
+    fn named(&self, tokens: TokenRange) -> Result<Kernels<'a>> {
         let cx = self.global.cx;
         let name = syntax::name(cx.source, tokens, &Names(self.global))?;
         let (id, owner) = (name.last.ident.id, names::qualifier(self.global, name)?);
@@ -168,9 +197,7 @@ fn namesakes_instances<'a>(
     name: &Name<'a>,
 ) -> Result<Kernels<'a>> {
     let (mut found, mut failure) = (Vec::new(), None);
-    for &binding in
-        namesakes.iter().filter(|binding| binding.is_template() && !binding.declared.qualified)
-    {
+    for &binding in namesakes.iter().filter(|binding| binding.is_template()) {
         let Entity::Functions(&[Overload::Template(template)]) = declare::entity(binding)? else {
             continue;
         };
@@ -294,4 +321,27 @@ pub fn max_threads<'a>(kernel: &'a Function<'a>) -> Result<Option<u32>> {
     };
     let threads = constant::integer(kernel.cx(), expr::check(kernel.scope, bound)?)?;
     Ok(u32::try_from(threads).ok().filter(|&threads| threads > 0))
+}
+
+/// Whether another kernel would have the same name, unless their parameters are part of it.
+pub fn is_overloaded<'a>(kernel: &'a Function<'a>) -> bool {
+    let is_template = kernel.instance.is_some();
+    let namesakes = kernel.home.named(kernel.id).filter(|other| {
+        other.has(Keyword::Global) && other.declared.defined && other.is_template() == is_template
+    });
+    let mut types = FxHashSet::<&FunctionType>::default();
+    for binding in namesakes {
+        // An error in another kernel is no reason to refuse this one.
+        let Ok(Entity::Functions(&[overload])) = declare::entity(binding) else { continue };
+        let other = match (overload, kernel.instance) {
+            (Overload::Template(template), Some(instance)) => {
+                let given: Vec<_> =
+                    Arg::flatten(instance.args).into_iter().map(Given::Arg).collect();
+                deduce::for_type(template, &given, None, kernel.span).ok()
+            }
+            _ => overload.function(),
+        };
+        types.extend(other.map(|other| other.ty));
+    }
+    types.len() > 1
 }

@@ -7,16 +7,16 @@ use rustc_hash::FxHashSet;
 
 use super::build::Build;
 use super::class::Definition;
-use super::context::Lazy;
+
 use super::entity::{Class, Entity, Field, Overload, Storage, Template};
 use super::lookup::{self, Filter};
 use super::scope::{Scope, ScopeKind};
 use super::tree::Expr;
-use super::types::{Kind, RefKind, Type};
+use super::types::{Kind, Quals, RefKind, Type};
 use super::{constant, deduce, expr, function, init, member, names, special};
 use crate::error::{Result, bail, recover};
-use crate::preprocess::{Punct, TokenKind};
-use crate::syntax::ast::{Capture, Id, Ident, Lambda};
+use crate::preprocess::{Keyword, Punct, TokenKind};
+use crate::syntax::ast::{self, Capture, Id, Ident, Lambda};
 
 /// A closure type as its captures are added.
 struct Closure<'a> {
@@ -55,20 +55,48 @@ pub fn check<'a>(
             declarator,
             None,
         )?),
-        heads => Overload::Template(cx.alloc(Template {
-            id,
-            span: b.span,
-            home: members,
-            heads,
-            declaration,
-            pattern: Lazy::default(),
-        })),
+        heads => Overload::Template(Template::new(members, id, b.span, heads, declaration)),
     };
     members.bind_everywhere(id, Entity::Functions(cx.slice(&[call])));
+    if lambda.captures.is_empty()
+        && lambda.default_by_reference.is_none()
+        && declaration.templates.is_empty()
+    {
+        let keywords = declaration.keywords.with(Keyword::Static);
+        let ast::TypeKind::Function(result, prototype) = declarator.ty.kind else {
+            unreachable!("a lambda is a function")
+        };
+        let kind = ast::TypeKind::Function(
+            result,
+            cx.alloc(ast::Prototype { quals: Quals::NONE, ..*prototype }),
+        );
+        let plain = cx.alloc(ast::Declarator {
+            ty: cx.alloc(ast::TypeExpr { kind, ..*declarator.ty }),
+            ..*declarator
+        });
+        let function = function::declare(members, members, keywords, plain, None)?;
+        function.definition.settle(Some(function));
+        members.bind_everywhere(
+            Id::Invoker,
+            Entity::Functions(cx.slice(&[Overload::Function(function)])),
+        );
+    }
     b.build(class.into(), |object| {
         let store = |&(field, value)| Ok(b.store(member::field_storage(b, object, field)?, value));
         closure.fields.iter().map(store).collect()
     })
+}
+
+/// The plain function that `value` converts to a pointer to, if it is a lambda with no captures.
+pub fn as_function<'a>(b: Build<'a>, value: &Expr<'a>) -> Result<Option<&'a Expr<'a>>> {
+    let closure = value.ty.class().filter(|class| class.is_closure());
+    let members = closure.and_then(|class| class.definition.known().flatten());
+    match members.and_then(|members| members.scope.named(Id::Invoker).next()?.entity.known()) {
+        Some(Entity::Functions(&[Overload::Function(function)])) => {
+            expr::function_value(b, function).map(Some)
+        }
+        _ => Ok(None),
+    }
 }
 
 impl<'a> Closure<'a> {

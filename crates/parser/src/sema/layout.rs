@@ -29,15 +29,17 @@ pub struct Position {
 
 /// The layout of a type that is needed at `span`. A reference has a pointer's.
 pub fn of(ty: Type, span: Span) -> Result<Layout> {
+    let layout = of_kind(ty, span)?;
+    Ok(Layout { align: layout.align.max(1 << ty.align.0), ..layout })
+}
+
+fn of_kind(ty: Type, span: Span) -> Result<Layout> {
     let scalar = |size| Ok(Layout { size, align: size, data_size: size });
     match ty.kind {
         Kind::Nullptr | Kind::Pointer(_) | Kind::Reference(..) => scalar(8),
         Kind::Class(class) => {
             class::complete(class, span)?;
-            class.ask(&class.layout, || of_class(class)).map_err(|error| match error.is_cycle() {
-                true => Error::cycle(span, format_args!("the size of `{class}`")),
-                false => error,
-            })
+            class.ask_at(&class.layout, span, || of_class(class))
         }
         Kind::Array(element, Length::Known(length)) => {
             let Layout { size, align, .. } = of(*element, span)?;

@@ -6,14 +6,15 @@ use super::build::Build;
 use super::context::Lazy;
 use super::entity::{Entity, Storage, Variable};
 use super::expr::Operand;
-use super::scope::{Binding, Scope};
+use super::lookup::Filter;
+use super::scope::{Binding, Scope, ScopeKind};
 use super::tree::{Expr, ExprKind, Stmt};
-use super::types::{Kind, Length, Type};
+use super::types::{Arg, Kind, Length, RefKind, Type};
 use super::{
-    class, constant, declare, deduce, init, layout, member, names, special, type_expr, variable,
-    virtuals,
+    builtins, call, class, constant, declare, deduce, expr, init, layout, member, names, special,
+    type_expr, variable, virtuals,
 };
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, recover};
 use crate::syntax::ast::{self, Decl, Declaration, Declarator, Id, Ident, Init, Name, TypeKind};
 use crate::syntax::index::{Declared, Role};
 
@@ -23,7 +24,9 @@ pub fn declare<'a>(scope: &'a Scope<'a>, decl: Decl<'a>) -> Result<Vec<Stmt<'a>>
         Decl::StaticAssert(condition, message) => {
             declare::static_assert(scope, condition, message)?
         }
-        Decl::Using(name) => bind_or_poison(scope, name.last.ident, declare::using(scope, name)),
+        Decl::Using(name, pack) => {
+            bind_or_poison(scope, name.last.ident, declare::using(scope, name, pack))
+        }
         Decl::NamespaceAlias(ident, name) => {
             bind_or_poison(scope, ident, names::namespace(scope, name).map(Entity::Namespace))
         }
@@ -153,9 +156,9 @@ fn one<'a>(
     }
     bind_new(scope, ident, entity)?;
     let Entity::Variable(variable) = entity else { return Ok(Vec::new()) };
-    let statements = bring_to_life(variable)?;
+    let mut statements = bring_to_life(variable)?;
     if !declarator.bindings.is_empty() {
-        decompose(scope, variable, declarator.bindings)?;
+        decompose(scope, variable, declarator.bindings, &mut statements)?;
     }
     Ok(statements)
 }
@@ -200,7 +203,12 @@ fn extend_lifetime<'a>(bound: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
 }
 
 /// Binds each of `names` to an element or field of `variable`.
-fn decompose<'a>(scope: &'a Scope<'a>, variable: &'a Variable<'a>, names: &[Ident]) -> Result<()> {
+fn decompose<'a>(
+    scope: &'a Scope<'a>,
+    variable: &'a Variable<'a>,
+    names: &[Ident],
+    statements: &mut Vec<Stmt<'a>>,
+) -> Result<()> {
     let b = Build::at(scope.cx, variable.span);
     let object = b.follow(b.storage(variable));
     let mut parts = Vec::new();
@@ -208,6 +216,18 @@ fn decompose<'a>(scope: &'a Scope<'a>, variable: &'a Variable<'a>, names: &[Iden
         Kind::Array(_, Length::Known(length)) if length == names.len() as u64 => {
             for index in 0..length {
                 parts.push(b.element(object, b.integer(Type::SIZE, index.into()))?);
+            }
+        }
+        Kind::Class(_) if let Some(length) = tuple_size(scope, object.ty, b.span)? => {
+            for index in 0..length.min(names.len() as i128 + 1) {
+                let any = Type::from(Kind::Auto).reference(b.cx, RefKind::Rvalue);
+                parts.push(hidden(
+                    scope,
+                    any,
+                    tuple_element(scope, b, object, index)?.into(),
+                    b.span,
+                    statements,
+                )?);
             }
         }
         Kind::Class(class) => {
@@ -229,25 +249,54 @@ fn decompose<'a>(scope: &'a Scope<'a>, variable: &'a Variable<'a>, names: &[Iden
         .try_for_each(|(&ident, part)| bind_new(scope, ident, Entity::Value(part)))
 }
 
+/// `std::tuple_size<T>::value`, if `T` has one.
+fn tuple_size<'a>(scope: &'a Scope<'a>, ty: Type<'a>, span: Span) -> Result<Option<i128>> {
+    let size =
+        recover(builtins::standard(scope, "tuple_size", &[Arg::Type(ty.unqualified())], span))?;
+    let definition = size.and_then(Type::class).map(class::definition).transpose()?.flatten();
+    let Some((definition, name)) = definition.zip(builtins::name(scope, "value", span)) else {
+        return Ok(None);
+    };
+    let value = names::segment(scope, Some(definition.scope), name.last.ident, Filter::Any)?;
+    constant::integer(scope.cx, expr::of_entity_at(scope, value, span)?.expr()?).map(Some)
+}
+
+/// `object.get<index>()`, or else `get<index>(object)`.
+fn tuple_element<'a>(
+    scope: &'a Scope<'a>,
+    b: Build<'a>,
+    object: &'a Expr<'a>,
+    index: i128,
+) -> Result<&'a Expr<'a>> {
+    let Some(&(mut get)) = builtins::name(scope, "get", b.span) else {
+        bail!(b.span, "`{}` has no `get`", object.ty)
+    };
+    let inner = scope.child(ScopeKind::Block);
+    get.last.args =
+        Some(b.cx.slice(&[ast::TemplateArg::Expr(quote(inner, b.integer(Type::SIZE, index)))]));
+    call::member_or_free(inner, b, b.cx.alloc(get), object)
+}
+
+/// Syntax that stands for `value` in `scope`.
+fn quote<'a>(scope: &'a Scope<'a>, value: &'a Expr<'a>) -> &'a ast::Expr<'a> {
+    let (cx, ident) =
+        (scope.cx, Ident { id: Id::Invented(0), pos: ast::Pos::MAX, span: value.span });
+    scope.bind_everywhere(ident.id, Entity::Value(value));
+    cx.alloc(ast::Expr {
+        kind: ast::ExprKind::Name(cx.alloc(Name::simple(ident))),
+        pos: ident.pos,
+        span: ident.span,
+    })
+}
+
 /// Declares the one variable of `declaration` with `value` as its initialiser.
 pub fn declare_as<'a>(
     scope: &'a Scope<'a>,
     declaration: &'a Declaration<'a>,
     value: &'a Expr<'a>,
 ) -> Result<Vec<Stmt<'a>>> {
-    let (cx, declarator) = (scope.cx, declaration.declarators[0]);
-    let ident = Ident {
-        id: Id::Invented(declarator.name.last.ident.pos),
-        pos: ast::Pos::MAX,
-        span: value.span,
-    };
-    scope.bind_everywhere(ident.id, Entity::Value(value));
-    let name = ast::Expr {
-        kind: ast::ExprKind::Name(cx.alloc(Name::simple(ident))),
-        pos: ident.pos,
-        span: ident.span,
-    };
-    one(scope, declaration, cx.alloc(Declarator { init: Init::Copy(cx.alloc(name)), ..declarator }))
+    let init = Init::Copy(quote(scope, value));
+    one(scope, declaration, scope.cx.alloc(Declarator { init, ..declaration.declarators[0] }))
 }
 
 /// Adds a variable with no name, whose type has `auto` in it, and gives what it stands for.

@@ -33,9 +33,10 @@ impl Filter {
             && match self {
                 Self::Any => true,
                 Self::NonMember => binding.scope.class().is_none(),
-                Self::Qualifier => {
-                    !matches!(binding.role(), Role::Variable | Role::Function | Role::Enumerator)
-                }
+                Self::Qualifier => !matches!(
+                    binding.role(),
+                    Role::Variable | Role::Function | Role::Enumerator | Role::Concept
+                ),
                 Self::Tag => binding.role() == Role::Tag,
             }
     }
@@ -136,15 +137,22 @@ fn members<'a>(
     }
     for base in class::bases(class)?.iter().filter(|base| in_dependent_bases || !base.is_dependent)
     {
-        let inherited =
-            class.cx().deeper(ident.span, || members(base.class, anywhere, filter, true))?;
+        let inherited = members(base.class, anywhere, filter, true)?;
         if found.is_empty() {
             found = inherited;
-        } else if let Some(&other) = inherited.first().filter(|&other| !found.contains(other)) {
+        } else if let Some(&other) = inherited
+            .first()
+            .filter(|&other| !found.contains(other) && !is_same_injected_name(found[0], other))
+        {
             return Err(ambiguous(ident, found[0], other));
         }
     }
     Ok(found)
+}
+
+/// Whether both are the name that instances of one class template have for themselves.
+fn is_same_injected_name(one: &Binding, other: &Binding) -> bool {
+    one.entry.is_none() && one.role() == Role::Tag && one.declared.pos == other.declared.pos
 }
 
 fn ambiguous(ident: Ident, one: &Binding, other: &Binding) -> Error {

@@ -17,7 +17,9 @@ mod builtins;
 mod call;
 mod cast;
 pub mod class;
+mod class_arguments;
 pub mod constant;
+mod constraints;
 pub mod context;
 mod conversion;
 mod declare;
@@ -51,3 +53,4 @@ pub mod variable;
 mod virtuals;
 
 pub use body::body_of;
+pub use builtins::variable_names;

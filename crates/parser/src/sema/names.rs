@@ -2,7 +2,7 @@
 
 use cuda2wasm_ir::Span;
 
-use super::entity::Entity;
+use super::entity::{Class, Entity, require_supported};
 use super::lookup::{self, Filter, Found};
 use super::scope::{Binding, Scope};
 use super::types::Kind;
@@ -47,6 +47,11 @@ fn members_of<'a>(entity: Entity<'a>, span: Span) -> Result<&'a Scope<'a>> {
     match entity {
         Entity::Namespace(namespace) => Ok(namespace),
         Entity::Type(ty) => match ty.kind {
+            Kind::Class(Class { spec: Some(spec), .. })
+                if let Err(error) = require_supported(spec.attributes, span) =>
+            {
+                Err(error)
+            }
             Kind::Class(class) => Ok(class::complete(class, span)?.scope),
             Kind::Enum(enumeration) => Ok(enumeration.scope),
             _ => bail!(span, "`{ty}` has no members"),
@@ -176,6 +181,7 @@ fn kind_of_binding<'a>(binding: &'a Binding<'a>) -> NameKind {
             declare::entity(binding).map_or(NameKind::Unknown, kind_of_entity)
         }
         Role::Tag | Role::Alias => NameKind::Type,
+        Role::Concept => NameKind::Concept,
         _ if binding.is_template() => NameKind::Template,
         _ => NameKind::Value,
     }

@@ -26,7 +26,7 @@ pub struct Addition<'a> {
 pub fn additions<'a>(home: &'a Scope<'a>, id: Id) -> Result<Vec<Addition<'a>>> {
     let mut found = definitions(home, id)?;
     let specializations = home.cx.attached.borrow().get(&(Some(home), id)).cloned();
-    for binding in specializations.unwrap_or_default() {
+    for binding in specializations.into_iter().flatten().filter(|one| one.role() != Role::Guide) {
         found.extend(read(binding)?);
     }
     Ok(found)

@@ -15,7 +15,7 @@ use super::expr::Operand;
 use super::template::Given;
 use super::tree::{Category, Expr};
 use super::types::RefKind;
-use super::{class, deduce, function, init};
+use super::{class, constraints, deduce, function, init};
 use crate::error::{Error, Result};
 use crate::syntax::ast::Id;
 
@@ -92,6 +92,14 @@ pub fn viable<'a>(
             }
         }
     };
+    match function
+        .constraint
+        .map(|constraint| constraints::require(function.scope, constraint, call.span))
+    {
+        Some(Err(error)) if error.is_fatal() => return Err(error),
+        Some(Err(error)) => return Ok(Err(Rejection::Deduction(error))),
+        _ => {}
+    }
     let params = function.ty.params;
     if call.args.len() < function.required_params()
         || (call.args.len() > params.len() && !function.ty.variadic)
@@ -190,6 +198,9 @@ fn wins<'a>(one: &Viable<'a>, other: &Viable<'a>, count: usize) -> Result<bool> 
         }
         (one, other) if one.is_some() != other.is_some() => return Ok(one.is_none()),
         _ => {}
+    }
+    if constraints::is_constrained(one) != constraints::is_constrained(other) {
+        return Ok(constraints::is_constrained(one));
     }
     Ok(is_same_signature && replaces(one, other)?)
 }

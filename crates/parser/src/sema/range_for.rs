@@ -1,14 +1,14 @@
 //! How a range `for` walks its range.
 
 use super::build::Build;
-use super::entity::Entity;
+
 use super::expr::{self, Operand};
 use super::operators::Operator;
 use super::scope::Scope;
 use super::tree::{Expr, Stmt};
 use super::types::{Kind, Length, RefKind, Type};
-use super::{call, local, member};
-use crate::error::{Result, bail, recover};
+use super::{call, local};
+use crate::error::{Result, bail};
 use crate::preprocess::Punct;
 use crate::syntax::ast::{self, Ident, Name};
 
@@ -63,10 +63,5 @@ fn bound<'a>(
         bail!(b.span, "`{}` is not an array, and has no `{which}`", range.ty);
     };
     let name = b.cx.alloc(Name::simple(Ident { id, pos, span: b.span }));
-    match recover(member::entity(scope, range, name))? {
-        Some(Entity::Functions(overloads)) => {
-            call::named(scope, b, name, overloads, Some(range), &[])
-        }
-        _ => call::by_name(scope.root(), b, name, b.cx.slice(&[range.into()]), true),
-    }
+    call::member_or_free(scope, b, name, range)
 }

@@ -127,7 +127,7 @@ pub fn traits<'a>(class: &'a Class<'a>) -> Result<Traits> {
             let Some(inner) = ty.innermost().0.class().map(traits).transpose()? else { continue };
             own.is_plain &= inner.is_plain;
             own.has_mutable |= inner.has_mutable;
-            own.is_assignable &= inner.is_assignable;
+            own.is_assignable &= inner.is_assignable || !inner.trivial_assign;
             if !class.is_union() {
                 own.trivial_default &= inner.trivial_default;
                 own.trivial_copy &= inner.trivial_copy;
@@ -336,7 +336,8 @@ pub fn assign_parts<'a>(
     target: &'a Expr<'a>,
     source: &'a Expr<'a>,
 ) -> Result<&'a Expr<'a>> {
-    if !has_trait(target.ty, |traits| traits.is_assignable)? {
+    let is_whole = |traits: Traits| traits.trivial_assign || target.ty.class().is_some();
+    if !has_trait(target.ty, |traits| traits.is_assignable || !is_whole(traits))? {
         bail!(
             b.span,
             "`{}` cannot be assigned, as it has a `const` or reference member",

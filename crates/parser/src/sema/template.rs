@@ -9,7 +9,8 @@ use super::expr::Operand;
 use super::scope::Scope;
 use super::types::{Arg, Kind, Type};
 use super::{
-    class, constant, deduce, expr, function, init, names, out_of_line, packs, type_expr, variable,
+    class, constant, constraints, deduce, expr, function, init, names, out_of_line, packs,
+    type_expr, variable,
 };
 use crate::error::{Error, Result, bail, recover};
 use crate::limits;
@@ -80,11 +81,14 @@ pub fn argument<'a>(scope: &'a Scope<'a>, syntax: TemplateArg<'a>) -> Result<Giv
     };
     let given = match syntax {
         TemplateArg::Type(ty) => match ty.kind {
+            TypeKind::Named(name) if expr::is_special(scope, name) => {
+                expr::name(scope, name).map(Given::Value)
+            }
             TypeKind::Named(name) if ty.quals == Quals::NONE => named(name),
             _ => type_expr::resolve(scope, ty).map(|ty| Given::Arg(Arg::Type(ty))),
         },
         TemplateArg::Expr(value) => match value.kind {
-            ExprKind::Name(name) => named(name),
+            ExprKind::Name(name) if !expr::is_special(scope, name) => named(name),
             _ => expr::operand(scope, value).map(Given::Value),
         },
         TemplateArg::Expansion(..) => bail!(span_of(syntax), "a pack cannot be expanded here"),
@@ -201,6 +205,9 @@ fn complete_head<'a>(
             ),
         };
         bind(earlier, param, arg);
+        if let Some(constraint) = param.constraint {
+            constraints::require(earlier, constraint, span)?;
+        }
         args.push(arg);
     }
     Ok(cx.slice(&args))
@@ -215,7 +222,9 @@ fn convert<'a>(
     let cx = scope.cx;
     let wanted = match (param.kind, given) {
         (_, Given::Arg(arg)) if arg.is_dependent() => "known",
-        (TemplateParamKind::Type, Given::Arg(arg @ Arg::Type(_))) => return Ok(arg),
+        (TemplateParamKind::Type, Given::Arg(Arg::Type(ty))) => {
+            return Ok(Arg::Type(ty.unqualified().qualified(ty.quals)));
+        }
         (TemplateParamKind::Type, _) => "a type",
         (TemplateParamKind::Template, Given::Arg(arg @ Arg::Template(_))) => return Ok(arg),
         (TemplateParamKind::Template, Given::Arg(Arg::Type(ty)))
@@ -384,7 +393,13 @@ pub fn choose<'a>(instance: &'a Instance<'a>) -> Result<Chosen<'a>> {
                 && deduce::arguments(template.home.cx, other.params, general, special).is_some()
     };
     // Of equal ones, a definition comes before a mere declaration, and the user's before ours.
-    matching.sort_by_key(|(binding, _)| (!binding.declared.defined, binding.is_library()));
+    matching.sort_by_key(|(binding, one)| {
+        (
+            !binding.declared.defined,
+            binding.is_library(),
+            !one.params.iter().any(|param| param.constraint.is_some()),
+        )
+    });
     let best = matching
         .iter()
         .position(|(_, one)| matching.iter().all(|(_, other)| is_at_least(one, other)));

@@ -75,8 +75,7 @@ pub fn as_type<'a>(entity: Entity<'a>, name: &Name<'a>) -> Result<Type<'a>> {
             require_supported(attributes.unwrap_or_default(), name.span).map(|()| ty)
         }
         Entity::Template(template) if template.makes_types() => {
-            Err(Error::new(name.span, format!("`{template}` needs template arguments"))
-                .help("write them out: deducing them from an initialiser is not supported yet"))
+            bail!(name.span, "`{template}` needs template arguments")
         }
         Entity::Pack(_) => bail!(name.span, "this pack must be expanded with `...`"),
         _ => bail!(name.span, "this name is not a type"),

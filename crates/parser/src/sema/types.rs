@@ -1,5 +1,7 @@
 //! C++ types and template arguments. They are equal when their structure is.
 
+use std::hash::{Hash, Hasher};
+
 use cuda2wasm_ir::{self as ir, Const, MemType};
 
 use super::context::Cx;
@@ -12,6 +14,21 @@ pub use crate::syntax::ast::{Arithmetic, Quals, RefKind};
 pub struct Type<'a> {
     pub kind: Kind<'a>,
     pub quals: Quals,
+    pub align: TypedefAlignment,
+}
+
+/// The alignment that a `typedef` asks for, as a power of two. It does not make a type distinct.
+#[derive(Clone, Copy, Eq)]
+pub struct TypedefAlignment(pub u8);
+
+impl PartialEq for TypedefAlignment {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for TypedefAlignment {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,6 +49,8 @@ pub enum Kind<'a> {
     Param(u32),
     /// In a pattern: a template, or [`Arg::Param`], applied to arguments that are not all known.
     Applied(&'a Arg<'a>, &'a [Arg<'a>]),
+    /// In a pattern: any number of a function's parameters.
+    Expansion(&'a Type<'a>),
     /// In a pattern: something from which nothing can be deduced.
     Opaque,
 }
@@ -132,7 +151,7 @@ impl Arithmetic {
 
 impl<'a> From<Kind<'a>> for Type<'a> {
     fn from(kind: Kind<'a>) -> Self {
-        Self { kind, quals: Quals::NONE }
+        Self::of(kind)
     }
 }
 
@@ -149,14 +168,14 @@ impl<'a> From<&'a Class<'a>> for Type<'a> {
 }
 
 impl<'a> Type<'a> {
-    pub const VOID: Self = Self { kind: Kind::Void, quals: Quals::NONE };
-    pub const BOOL: Self = Self::of(Arithmetic::Bool);
-    pub const INT: Self = Self::of(Arithmetic::Int);
-    pub const LONG: Self = Self::of(Arithmetic::Long);
-    pub const SIZE: Self = Self::of(Arithmetic::UnsignedLong);
+    pub const VOID: Self = Self::of(Kind::Void);
+    pub const BOOL: Self = Self::of(Kind::Arithmetic(Arithmetic::Bool));
+    pub const INT: Self = Self::of(Kind::Arithmetic(Arithmetic::Int));
+    pub const LONG: Self = Self::of(Kind::Arithmetic(Arithmetic::Long));
+    pub const SIZE: Self = Self::of(Kind::Arithmetic(Arithmetic::UnsignedLong));
 
-    const fn of(arithmetic: Arithmetic) -> Self {
-        Self { kind: Kind::Arithmetic(arithmetic), quals: Quals::NONE }
+    const fn of(kind: Kind<'a>) -> Self {
+        Self { kind, quals: Quals::NONE, align: TypedefAlignment(0) }
     }
 
     /// References and functions ignore qualifiers.
@@ -185,7 +204,7 @@ impl<'a> Type<'a> {
     }
 
     pub fn array(self, cx: Cx<'a>, length: Length) -> Self {
-        Self { kind: Kind::Array(cx.alloc(self.unqualified()), length), quals: self.quals }
+        Self { kind: Kind::Array(cx.alloc(self.unqualified()), length), ..self }
     }
 
     /// The type of a value read from an object of this type.
@@ -225,6 +244,19 @@ impl<'a> Type<'a> {
 
     pub fn class(self) -> Option<&'a Class<'a>> {
         if let Kind::Class(class) = self.kind { Some(class) } else { None }
+    }
+
+    /// The `T` of a `std::initializer_list<T>`.
+    pub fn list_element(self) -> Option<Self> {
+        match *self
+            .class()?
+            .instance
+            .filter(|instance| instance.template.is_initializer_list())?
+            .args
+        {
+            [Arg::Type(element)] => Some(element),
+            _ => None,
+        }
     }
 
     pub fn function(self) -> Option<&'a FunctionType<'a>> {
@@ -299,7 +331,9 @@ impl<'a> Type<'a> {
     pub fn contains(self, test: &mut impl FnMut(Arg<'a>) -> bool) -> bool {
         test(Arg::Type(self))
             || match self.kind {
-                Kind::Pointer(inner) | Kind::Reference(inner, _) => inner.contains(test),
+                Kind::Pointer(inner) | Kind::Reference(inner, _) | Kind::Expansion(inner) => {
+                    inner.contains(test)
+                }
                 Kind::Array(inner, Length::Param(index)) => {
                     test(Arg::Param(index)) || inner.contains(test)
                 }

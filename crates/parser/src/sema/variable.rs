@@ -1,12 +1,14 @@
 //! Variable declarations: their storage, types and initialisers.
 
+use super::build::Build;
 use super::context::Lazy;
 use super::entity::{Storage, Variable, require_supported};
+use super::expr::Operand;
 use super::init::{self, Initializer};
 use super::scope::Scope;
 use super::tree::Expr;
-use super::types::{Kind, Length, Quals, Type};
-use super::{deduce, expr, layout, out_of_line, type_expr};
+use super::types::{Arg, Kind, Length, Quals, Type};
+use super::{builtins, class_arguments, deduce, expr, layout, out_of_line, special, type_expr};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{self, Declarator, Init, KeywordSet};
@@ -29,13 +31,8 @@ pub fn declare<'a>(
     require_supported(declarator.attributes, ident.span)?;
     let storage = storage(scope, keywords, declarator)?;
     let is_constexpr = keywords.has(Keyword::Constexpr);
-    let mut ty = type_expr::resolve(scope, declarator.ty)?;
-    let initializer = Lazy::default();
-    if !is_declaration && (ty.has_auto() || matches!(ty.kind, Kind::Array(_, Length::Unknown))) {
-        let value;
-        (ty, value) = deduced(scope, ty, declarator.init, ident.span)?;
-        initializer.settle(Some(value));
-    }
+    let (ty, value) = deduced(scope, declarator)?;
+    let initializer = value.map_or_else(Lazy::default, |value| Lazy::ready(Some(value)));
     let name = cx.spell(ident.id);
     if ty.has_auto() || ty.is_void() || ty.function().is_some() {
         bail!(ident.span, "`{name}` cannot be a variable of type `{ty}`");
@@ -86,29 +83,52 @@ fn storage<'a>(
     })
 }
 
-/// The type that an initialiser gives a variable whose own is incomplete, and the initial value.
-pub fn deduced<'a>(
+/// The variable's type, and its initial value if that was needed to complete the type.
+fn deduced<'a>(
     scope: &'a Scope<'a>,
-    declared: Type<'a>,
-    syntax: Init<'a>,
-    span: cuda2wasm_ir::Span,
-) -> Result<(Type<'a>, &'a Expr<'a>)> {
-    let cx = scope.cx;
-    let initializer = Initializer::check(scope, syntax)?;
-    let ty = match (declared.kind, syntax, &initializer) {
+    declarator: &Declarator<'a>,
+) -> Result<(Type<'a>, Option<&'a Expr<'a>>)> {
+    let (cx, span, syntax) = (scope.cx, declarator.name.span, declarator.init);
+    let is_unsized = |ty: Type| matches!(ty.kind, Kind::Array(_, Length::Unknown));
+    if class_arguments::template_of(scope, declarator.ty).is_none() {
+        let declared = type_expr::resolve(scope, declarator.ty)?;
+        if matches!(syntax, Init::None) || !(declared.has_auto() || is_unsized(declared)) {
+            return Ok((declared, None));
+        }
+    }
+    let (declared, initializer) = class_arguments::resolve(scope, declarator.ty, syntax)?;
+    let operand = match initializer {
+        Initializer::Copy(operand)
+        | Initializer::Direct(&[operand])
+        | Initializer::List(&[operand], _) => Some(operand),
+        _ => None,
+    };
+    let ty = match (declared.kind, syntax, operand) {
+        _ if !declared.has_auto() => declared,
         (Kind::DecltypeAuto, Init::Copy(value) | Init::Direct([value]), _) => {
             expr::declared_type(scope, value)?
         }
-        _ if !declared.has_auto() => declared,
-        (_, _, Initializer::Copy(operand)) => deduce::auto(cx, declared, *operand)?,
-        (_, _, Initializer::Direct([operand]) | Initializer::List([operand], _)) => {
-            deduce::auto(cx, declared, *operand)?
+        // Only a structured binding can copy an array.
+        (Kind::Auto, _, Some(Operand::Expr(array)))
+            if array.ty.element().is_some() && !declarator.bindings.is_empty() =>
+        {
+            let (b, ty) = (Build::at(cx, span), array.ty.unqualified().qualified(declared.quals));
+            return Ok((ty, Some(b.share(b.glvalue(array)?, |array| special::copy_of(b, array))?)));
         }
+        (_, _, Some(Operand::List([Operand::Expr(first), ..], _))) => {
+            let list = builtins::standard(
+                scope,
+                "initializer_list",
+                &[Arg::Type(first.ty.decayed(cx))],
+                span,
+            )?;
+            deduce::replace_auto(cx, declared, list)
+        }
+        (_, _, Some(operand)) => deduce::auto(cx, declared, operand)?,
         _ => bail!(span, "`auto` needs an initialiser of exactly one value"),
     };
     let value = init::initialize(cx, ty, initializer, span)?;
-    let is_unsized = matches!(ty.kind, Kind::Array(_, Length::Unknown));
-    Ok((if is_unsized { value.ty.qualified(ty.quals) } else { ty }, value))
+    Ok((if is_unsized(ty) { Type { kind: value.ty.kind, ..ty } } else { ty }, Some(value)))
 }
 
 /// A prvalue for the variable's first value, or for a reference the address that it holds.

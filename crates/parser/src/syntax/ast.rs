@@ -27,6 +27,8 @@ pub enum Id {
     This,
     /// A lambda's own object, since `this` in it means the enclosing one.
     Closure,
+    /// A lambda's body as a plain function.
+    Invoker,
     /// The template parameter that an `auto` function parameter at this place stands for.
     Invented(Pos),
     Anonymous,
@@ -96,6 +98,8 @@ pub struct TemplateParam<'a> {
     pub kind: TemplateParamKind<'a>,
     pub pack: bool,
     pub default: Option<TemplateArg<'a>>,
+    /// Its concept, and on the last parameter the template's `requires` clause.
+    pub constraint: Option<&'a Expr<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -199,6 +203,7 @@ pub struct Prototype<'a> {
     pub quals: Quals,
     pub reference: Option<RefKind>,
     pub trailing: Option<&'a TypeExpr<'a>>,
+    pub constraint: Option<&'a Expr<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -300,7 +305,7 @@ impl KeywordSet {
 pub enum Decl<'a> {
     /// Also `using name = type`, which is a `typedef`.
     Simple(&'a Declaration<'a>),
-    Using(&'a Name<'a>),
+    Using(&'a Name<'a>, Option<PackNames<'a>>),
     UsingNamespace(&'a Name<'a>),
     NamespaceAlias(Ident, &'a Name<'a>),
     StaticAssert(&'a Expr<'a>, Option<&'a Expr<'a>>),
@@ -420,6 +425,9 @@ pub enum ExprKind<'a> {
     Trait(&'a str, &'a [TemplateArg<'a>]),
     /// `offsetof`, with the member's path as an expression that starts from the type's null.
     Offsetof(&'a Expr<'a>),
+    /// The definition of a concept, which is false where it is invalid.
+    Constraint(&'a Expr<'a>),
+    Requires(&'a Requires<'a>),
     Unsupported(&'static str),
 }
 
@@ -443,6 +451,14 @@ pub struct Fold<'a> {
     pub op: Punct,
     pub left: Option<(&'a Expr<'a>, PackNames<'a>)>,
     pub right: Option<(&'a Expr<'a>, PackNames<'a>)>,
+}
+
+/// `requires (parameters) { requirements }`
+#[derive(Clone, Copy)]
+pub struct Requires<'a> {
+    pub prototype: &'a Prototype<'a>,
+    /// Each must be valid. One that is an [`ExprKind::Constraint`] must also hold.
+    pub requirements: &'a [TemplateArg<'a>],
 }
 
 #[derive(Clone, Copy)]

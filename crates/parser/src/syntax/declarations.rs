@@ -2,14 +2,14 @@
 
 use super::NameKind;
 use super::ast::{
-    Body, Decl, Declaration, Declarator, FunctionBody, Id, Init, KeywordSet, MemberInit, Name,
-    Quals, TemplateParam, TemplateParamKind, TokenRange, TypeExpr, TypeKind,
+    self, Body, Decl, Declaration, Declarator, FunctionBody, Id, Init, KeywordSet, MemberInit,
+    Name, Quals, TemplateParam, TemplateParamKind, TokenRange, TypeExpr, TypeKind,
 };
 use super::declarators::Place;
 use super::names::Angles;
 use super::parser::Parser;
 use super::specifiers::{Attributes, Specifiers};
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::preprocess::TokenKind::{Eof, Ident, Keyword as Word, Number, Punct as Mark};
 use crate::preprocess::{Keyword, Punct, Symbol};
 
@@ -25,12 +25,13 @@ impl<'a> Parser<'a, '_> {
                 templates.push(self.template_parameters()?);
             }
         }
-        if self.eat_word("requires") {
-            return Err(Error::unsupported(self.span(), "a `requires` clause"));
-        }
+
         let declaration = match self.keyword_declaration()? {
             Some(Decl::Simple(alias)) => alias,
             Some(other) => return Ok(other),
+            None if !templates.is_empty() && self.eat_word("concept") => {
+                self.concept_definition()?
+            }
             None => self.simple_declaration(Place::Outer, class)?,
         };
         if !self.is(Eof)
@@ -58,6 +59,9 @@ impl<'a> Parser<'a, '_> {
             }
         }
         self.expect_closing_angle()?;
+        if let Some((clause, last)) = self.requires_clause()?.zip(params.last_mut()) {
+            last.constraint = Some(self.conjunction(last.constraint, clause));
+        }
         Ok(self.slice(&params))
     }
 
@@ -70,10 +74,13 @@ impl<'a> Parser<'a, '_> {
             (self.ahead(1), self.ahead(2)),
             (Ident(_), Mark(Punct::ColonColon | Punct::Lt)) | (Mark(Punct::ColonColon), _)
         );
+        let concept = self.concept()?;
         let (ident, kind, pack);
-        if !names_a_member && (self.eat(Keyword::Typename) || self.eat(Keyword::Class)) {
+        if concept.is_some()
+            || !names_a_member && (self.eat(Keyword::Typename) || self.eat(Keyword::Class))
+        {
             pack = self.eat(Punct::Ellipsis);
-            ident = self.optional_ident();
+            ident = self.ident().unwrap_or_else(|_| self.here(Id::Invented(self.pos())));
             kind = if is_template { TemplateParamKind::Template } else { TemplateParamKind::Type };
             self.locals.declare(ident.id, NameKind::Type);
         } else {
@@ -85,7 +92,8 @@ impl<'a> Parser<'a, '_> {
             self.locals.declare(ident.id, NameKind::Value);
         }
         let default = self.eat(Punct::Eq).then(|| self.type_or_expression()).transpose()?;
-        Ok(TemplateParam { ident, kind, pack, default })
+        let constraint = concept.map(|concept| self.constraint_on(concept, ident, pack));
+        Ok(TemplateParam { ident, kind, pack, default, constraint })
     }
 
     /// Reads, up to its `;`, a declaration that starts with `using`, `namespace` or
@@ -112,12 +120,12 @@ impl<'a> Parser<'a, '_> {
             self.locals.incomplete = true;
             return Ok(Some(Decl::UsingNamespace(self.name(Angles::Always)?)));
         }
-        let is_type = self.eat(Keyword::Typename);
+        let (start, is_type) = (self.pos(), self.eat(Keyword::Typename));
         let name = self.name(Angles::Always)?;
         if name.is_qualified() {
             let kind = if is_type { NameKind::Type } else { self.kind_of(name) };
             self.locals.declare(name.last.ident.id, kind);
-            return Ok(Some(Decl::Using(name)));
+            return Ok(Some(Decl::Using(name, self.expansion(start))));
         }
         self.attributes(&mut Attributes::new())?;
         self.expect(Punct::Eq)?;
@@ -175,7 +183,7 @@ impl<'a> Parser<'a, '_> {
         if specifiers.ty.is_none()
             && let Id::Plain(_) = declarator.name.last.ident.id
         {
-            let ident = super::ast::Ident { id: Id::Constructor, ..declarator.name.last.ident };
+            let ident = ast::Ident { id: Id::Constructor, ..declarator.name.last.ident };
             declarator.name = self.alloc(Name::simple(ident));
         }
         let is_alias = specifiers.keywords.has(Keyword::Typedef);

@@ -218,6 +218,9 @@ impl<'a> Parser<'a, '_> {
             Ok(match p.next_name()? {
                 Some((NameKind::Type, [next, ..])) => Some(is_certain(next)),
                 Some((NameKind::Value | NameKind::Template, _)) => None,
+                Some((NameKind::Concept, [next, ..])) => {
+                    (next == Word(Keyword::Auto)).then_some(true)
+                }
                 Some((_, [TokenKind::Ident(_), ..])) => Some(true),
                 Some((_, [next, ..])) => (place != Place::Block).then_some(is_certain(next)),
                 None if p.at_specifier() => Some(place == Place::Outer && is_certain(p.ahead(1))),
@@ -265,12 +268,14 @@ impl<'a> Parser<'a, '_> {
         if self.eat(Punct::Arrow) {
             prototype.trailing = Some(self.type_id()?);
         }
+        prototype.constraint = self.requires_clause()?;
         Ok(())
     }
 
     fn parameter(&mut self) -> Result<Param<'a>> {
         let start = self.pos();
-        let mut base = self.specifiers(None)?.ty.ok_or_else(|| self.expected("a parameter"))?;
+        let specifiers = self.specifiers(None)?;
+        let mut base = specifiers.ty.ok_or_else(|| self.expected("a parameter"))?;
         let invented = self.invented.len();
         if matches!(base.kind, TypeKind::Auto) {
             base = self.invent(base, start);
@@ -278,7 +283,10 @@ impl<'a> Parser<'a, '_> {
         let declared = self.declarator(base, Place::Parameter, &mut Attributes::new())?;
         if matches!(base.kind, TypeKind::Named(name) if matches!(name.last.ident.id, Id::Invented(_)))
         {
-            self.invented[invented].pack = declared.pack;
+            let (ident, pack) = (self.invented[invented].ident, declared.pack);
+            self.invented[invented].constraint =
+                specifiers.concept.map(|concept| self.constraint_on(concept, ident, pack));
+            self.invented[invented].pack = pack;
         }
         let unnamed = Ident { id: Id::Anonymous, pos: start, span: declared.ty.span };
         let ident = declared.name.map_or(unnamed, |name| name.last.ident);
@@ -294,7 +302,13 @@ impl<'a> Parser<'a, '_> {
         let pos = (start..self.pos()).find(is_auto).unwrap_or(start);
         let ident = Ident { id: Id::Invented(pos), pos, span: auto.span };
         let kind = TemplateParamKind::Type;
-        self.invented.push(TemplateParam { ident, kind, pack: false, default: None });
+        self.invented.push(TemplateParam {
+            ident,
+            kind,
+            pack: false,
+            default: None,
+            constraint: None,
+        });
         self.alloc(TypeExpr { kind: TypeKind::Named(self.alloc(Name::simple(ident))), ..*auto })
     }
 }

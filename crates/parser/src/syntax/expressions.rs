@@ -264,7 +264,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn primary(&mut self) -> Result<ExprKind<'a>> {
+    pub fn primary(&mut self) -> Result<ExprKind<'a>> {
         let single = match self.peek() {
             Number(text) => ExprKind::Number(text),
             Char(text) => ExprKind::Char(text),
@@ -300,6 +300,9 @@ impl<'a> Parser<'a, '_> {
             Word(Noexcept) => {
                 self.advance();
                 self.skip_brackets().map(|()| ExprKind::Unsupported("the `noexcept` operator"))
+            }
+            TokenKind::Ident(_) if self.eat_word("requires") => {
+                self.scoped(Self::requires_expression)
             }
             TokenKind::Ident(name) if let Some(kind) = self.builtin(self.text(name))? => Ok(kind),
             _ if self.at_name() => {
@@ -365,8 +368,9 @@ impl<'a> Parser<'a, '_> {
         let (mut left, mut op) = (None, None);
         if !self.is(Punct::Ellipsis) {
             let inner = self.expression()?;
-            let (Mark(before), Mark(Punct::Ellipsis)) = (self.peek(), self.ahead(1)) else {
-                return Ok(ExprKind::Paren(inner));
+            let before = match (self.peek(), self.ahead(1)) {
+                (Mark(before), Mark(Punct::Ellipsis)) if before != Punct::RParen => before,
+                _ => return Ok(ExprKind::Paren(inner)),
             };
             (left, op) = (Some((inner, self.pack_names(start))), Some(before));
             self.advance();

@@ -69,6 +69,9 @@ pub enum Role {
     Function,
     Using,
     NamespaceAlias,
+    Concept,
+    /// A deduction guide.
+    Guide,
 }
 
 /// The items of a whole translation unit.
@@ -175,6 +178,10 @@ impl<'a> Indexer<'a> {
         self.source.tokens[self.pos as usize].span
     }
 
+    fn is_word(&self, word: &str) -> bool {
+        matches!(self.peek(), Ident(symbol) if &self.source.symbols[symbol] == word)
+    }
+
     fn eat(&mut self, kind: impl Into<TokenKind>) -> bool {
         let found = self.peek() == kind.into();
         self.pos += Pos::from(found);
@@ -262,6 +269,12 @@ impl<'a> Indexer<'a> {
                 self.skip_statement()?;
             }
             (Word(Keyword::Using), _) => self.using(&mut seen)?,
+            (Ident(_), Ident(name))
+                if self.is_word("concept") && matches!(kind, ItemKind::Template) =>
+            {
+                seen.declare(Id::Plain(name), self.pos + 1, Role::Concept);
+                self.skip_statement()?;
+            }
             _ => self.declarators(&mut seen)?,
         }
         self.pos += Pos::from(self.pos == start);
@@ -282,6 +295,7 @@ impl<'a> Indexer<'a> {
                 _ => ItemKind::Instantiation,
             };
             self.skip_angles(true)?;
+            self.skip_requires_clause()?;
         }
         Ok(kind)
     }
@@ -315,6 +329,9 @@ impl<'a> Indexer<'a> {
                     if self.peek() == Mark(Punct::ColonColon) {
                         self.name()?;
                     }
+                }
+                Ident(_) if seen.has_params && self.is_word("requires") => {
+                    self.skip_requires_clause()?
                 }
                 Ident(_) | Word(Operator) | Mark(Punct::ColonColon | Punct::Tilde) => {
                     self.type_or_declarator_name(seen)?;
@@ -350,6 +367,12 @@ impl<'a> Indexer<'a> {
                 other => {
                     seen.has_arrow |= other == Mark(Punct::Arrow);
                     self.pos += 1;
+                    if let [name @ Declared { id: Id::Plain(_), .. }] = &mut *seen.names
+                        && seen.has_arrow
+                        && !seen.has_type
+                    {
+                        name.role = Role::Guide;
+                    }
                 }
             }
         }
@@ -448,9 +471,7 @@ impl<'a> Indexer<'a> {
         let scoped = is_enum && (self.eat(Keyword::Class) || self.eat(Keyword::Struct));
         self.skip_attributes()?;
         let name = self.name()?;
-        if let (Ident(word), Mark(Punct::LBrace | Punct::Colon)) = (self.peek(), self.ahead(1))
-            && &self.source.symbols[word] == "final"
-        {
+        if self.is_word("final") && matches!(self.ahead(1), Mark(Punct::LBrace | Punct::Colon)) {
             self.pos += 1;
         }
         if self.peek() == Mark(Punct::Colon) {
@@ -485,6 +506,24 @@ impl<'a> Indexer<'a> {
             self.skip_initializer()?;
         }
         self.pos = end;
+        Ok(())
+    }
+
+    fn skip_requires_clause(&mut self) -> Result<()> {
+        let mut has_operand = self.is_word("requires");
+        while has_operand {
+            self.pos += 1;
+            if self.is_word("requires") {
+                self.pos += 1;
+                if self.peek() == Mark(Punct::LParen) {
+                    self.skip_group()?;
+                }
+            }
+            if self.name()?.is_none() && self.peek() != Eof {
+                self.skip_one()?;
+            }
+            has_operand = matches!(self.peek(), Mark(Punct::AmpAmp | Punct::PipePipe));
+        }
         Ok(())
     }
 

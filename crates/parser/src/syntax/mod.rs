@@ -6,6 +6,7 @@
 //! declared, and asks an [`Oracle`] about the rest.
 
 pub mod ast;
+mod constraints;
 mod declarations;
 mod declarators;
 mod expressions;
@@ -38,6 +39,7 @@ pub enum NameKind {
     Type,
     /// A function template or variable template.
     Template,
+    Concept,
     Value,
     /// It cannot be told yet, as for a member of a template's instance.
     Unknown,

@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::NameKind;
-use super::ast::{Id, Name, Quals, Root, Segment, TemplateArg, TypeExpr, TypeKind};
+use super::ast::{Expr, ExprKind, Id, Name, Quals, Root, Segment, TemplateArg, TypeExpr, TypeKind};
 use super::parser::Parser;
 use crate::error::Result;
 use crate::limits;
 use crate::preprocess::TokenKind::{self, Ident, Keyword as Word, Punct as Mark, Str};
-use crate::preprocess::{Keyword, Punct};
+use crate::preprocess::{Keyword, Punct, Token};
 
 /// When a `<` after a name starts template arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl<'a> Parser<'a, '_> {
             let conversion;
             (ident.id, conversion) = self.id()?;
             if qualifiers.last().is_some_and(|class| class.ident.id == ident.id)
-                && matches!(self.peek(), Mark(Punct::LParen | Punct::Semi))
+                && matches!(self.peek(), Mark(Punct::LParen | Punct::Semi | Punct::Ellipsis))
             {
                 ident.id = Id::Constructor;
             }
@@ -118,6 +118,17 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
+    /// Whether `name`, a member of a template's instance, turns out not to be a template. The
+    /// oracle can tell unless the instance's arguments use names that only the parser has seen.
+    fn is_known_value(&self, name: &Name<'a>) -> bool {
+        let Some(first) = name.qualifiers.first() else { return false };
+        let tokens = &self.source.tokens[first.ident.pos as usize..name.last.ident.pos as usize];
+        let is_local = |token: &Token| matches!(token.kind, Ident(word) if self.locals.kind_of(Id::Plain(word)).is_some());
+        !self.locals.incomplete
+            && !tokens.iter().any(is_local)
+            && self.oracle.kind_of(name) == NameKind::Value
+    }
+
     /// At a `<` after `name`, reads its template arguments if that is what they are.
     fn arguments_of(
         &mut self,
@@ -130,15 +141,30 @@ impl<'a> Parser<'a, '_> {
             Angles::Member => NameKind::Unknown,
         };
         match kind {
-            NameKind::Type | NameKind::Template => self.template_arguments().map(Some),
+            NameKind::Type | NameKind::Template | NameKind::Concept => {
+                self.template_arguments().map(Some)
+            }
             NameKind::Value => Ok(None),
             NameKind::Undeclared => self.attempt(|p| p.template_arguments().map(Some)),
             NameKind::Unknown => self.attempt(|p| {
                 let args = p.template_arguments()?;
+                // `a.b < c && d > (e)` is two comparisons even if some template is called `b`.
+                let is_logical = |arg: &TemplateArg| {
+                    matches!(
+                        arg,
+                        TemplateArg::Expr(Expr {
+                            kind: ExprKind::Binary(Punct::AmpAmp | Punct::PipePipe, ..),
+                            ..
+                        })
+                    )
+                };
                 let may_follow = angles != Angles::Member
-                    || matches!(p.peek(), Mark(Punct::LParen | Punct::ColonColon));
+                    || matches!(p.peek(), Mark(Punct::LParen | Punct::ColonColon))
+                        && !args.iter().any(is_logical);
                 let is_template = match name.last.ident.id {
-                    Id::Plain(symbol) => may_follow && p.oracle.names_a_template(symbol),
+                    Id::Plain(symbol) => {
+                        may_follow && p.oracle.names_a_template(symbol) && !p.is_known_value(name)
+                    }
                     _ => true,
                 };
                 Ok(is_template.then_some(args))
@@ -184,7 +210,10 @@ impl<'a> Parser<'a, '_> {
         let ty = self.attempt(|p| {
             let ty = p.possible_type()?;
             Ok(ty.filter(|_| {
-                matches!(p.peek(), Mark(Comma | Gt | Shr | Ge | ShrEq | RParen | Ellipsis))
+                matches!(
+                    p.peek(),
+                    Mark(Comma | Gt | Shr | Ge | ShrEq | RParen | Ellipsis) | TokenKind::Eof
+                )
             }))
         })?;
         match ty {
@@ -208,6 +237,7 @@ impl<'a> Parser<'a, '_> {
     pub fn possible_type(&mut self) -> Result<Option<&'a TypeExpr<'a>>> {
         let likely = match self.next_name()? {
             Some((NameKind::Type, _)) => true,
+            Some((NameKind::Concept, [next, ..])) => next == Word(Keyword::Auto),
             Some((NameKind::Unknown | NameKind::Undeclared, [next, ..])) => {
                 !matches!(next, Mark(Punct::LParen | Punct::LBracket))
             }

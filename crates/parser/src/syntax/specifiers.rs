@@ -20,6 +20,8 @@ pub struct Specifiers<'a> {
     pub attributes: Attributes<'a>,
     /// A constructor, destructor or conversion function has none.
     pub ty: Option<&'a TypeExpr<'a>>,
+    /// What constrains an `auto`.
+    pub concept: Option<&'a Name<'a>>,
 }
 
 /// Whether `keyword` is, or is part of, the name of a built-in type.
@@ -86,7 +88,7 @@ impl<'a> Parser<'a, '_> {
     pub fn specifiers(&mut self, class: Option<Symbol>) -> Result<Specifiers<'a>> {
         let (mut keywords, mut attributes) = (KeywordSet::default(), Attributes::new());
         let (mut words, mut kind) = (SmallVec::<[Keyword; 4]>::new(), None);
-        let mut span = None;
+        let (mut span, mut concept) = (None, None);
         loop {
             self.attributes(&mut attributes)?;
             let start = self.span();
@@ -105,6 +107,10 @@ impl<'a> Parser<'a, '_> {
                 }
                 _ if kind.is_some() || !words.is_empty() => break,
                 _ if self.at_special_function(class)? => break,
+                _ if let Some(found) = self.concept()? => {
+                    concept = Some(found);
+                    continue;
+                }
                 _ => match self.compound_type(keywords)? {
                     None => break,
                     found => kind = found,
@@ -112,7 +118,9 @@ impl<'a> Parser<'a, '_> {
             }
             span = Some(self.since(span.unwrap_or(start)));
         }
-        let Some(span) = span else { return Ok(Specifiers { keywords, attributes, ty: None }) };
+        let Some(span) = span else {
+            return Ok(Specifiers { keywords, attributes, ty: None, concept });
+        };
         let Some(kind) = kind.or_else(|| builtin_type(&words)) else {
             bail!(span, "these words do not make a type");
         };
@@ -124,6 +132,7 @@ impl<'a> Parser<'a, '_> {
             keywords,
             attributes,
             ty: Some(self.alloc(TypeExpr { kind, quals, span })),
+            concept,
         })
     }
 

@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::NameKind;
-use super::ast::{Decl, Declaration, Expr, ExprKind, Head, Init, Stmt, StmtKind};
+use super::ast::{Decl, Declaration, Declarator, Expr, ExprKind, Head, Init, Stmt, StmtKind};
 use super::declarators::Place;
 use super::parser::Parser;
 use crate::error::{Error, Result, bail};
@@ -131,6 +131,7 @@ impl<'a> Parser<'a, '_> {
         use Punct::*;
         let is_certain = match self.next_name()? {
             Some((NameKind::Type, [next, ..])) => !matches!(next, Mark(LParen | LBrace)),
+            Some((NameKind::Concept, [Word(Keyword::Auto), ..])) => true,
             Some((NameKind::Unknown | NameKind::Undeclared, next)) => match next {
                 [Ident(_) | Word(Keyword::Const | Keyword::Volatile), ..] => true,
                 [Mark(Star | Amp | AmpAmp), Word(Keyword::Const | Keyword::Restrict), _] => true,
@@ -151,8 +152,7 @@ impl<'a> Parser<'a, '_> {
         }
         self.attempt(|p| {
             let declaration = p.simple_declaration(Place::Block, None)?;
-            let is_initialized =
-                |declarator: &super::ast::Declarator| !matches!(declarator.init, Init::None);
+            let is_initialized = |declarator: &Declarator| !matches!(declarator.init, Init::None);
             let is_whole = matches!(p.peek(), Mark(Semi | Colon))
                 || p.is(RParen) && declaration.declarators.iter().any(is_initialized);
             Ok(is_whole.then_some(declaration))

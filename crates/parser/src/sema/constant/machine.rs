@@ -239,6 +239,7 @@ impl<'a> Machine<'a> {
             .ok_or_else(|| not_constant(span))?;
         let (body, mark) = (body_of(function)?, self.memory.mark());
         limits::CONSTEXPR_DEPTH.check(self.calls + 1, span)?;
+        self.spend(STEPS_PER_JUMP, span)?;
         let mut frame = Frame { destination, ..Frame::default() };
         for (variable, arg) in function
             .this
@@ -284,7 +285,7 @@ impl<'a> Machine<'a> {
                 Exit::End => {}
                 Exit::Goto(label) => {
                     let is_target = |one: &Stmt| matches!(one, Stmt::Label(other) if other.serial == label.serial);
-                    self.steps += statements.len() as u64 / BYTES_PER_STEP;
+                    self.steps += statements.len() as u64;
                     let Some(target) = statements.iter().position(is_target) else {
                         return Ok(Exit::Goto(label));
                     };
@@ -312,7 +313,7 @@ impl<'a> Machine<'a> {
                 self.run(chosen)
             }
             Stmt::Loop(body, span) => loop {
-                self.spend(1, span)?;
+                self.spend(STEPS_PER_JUMP, span)?;
                 match self.run(body)? {
                     Exit::End => {}
                     exit => break Ok(exit),
@@ -327,7 +328,7 @@ impl<'a> Machine<'a> {
                         .map_or(default, |&(_, label)| label),
                 ))
             }
-            Stmt::Goto(label, _) => Ok(Exit::Goto(label)),
+            Stmt::Goto(label, span) => self.spend(STEPS_PER_JUMP, span).map(|()| Exit::Goto(label)),
             Stmt::Return(value, _) => {
                 let destination = self.frame.destination;
                 value.map_or(Ok(None), |value| self.evaluate(value, destination)).map(Exit::Return)
@@ -336,7 +337,9 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// How much copying or searching costs as much as one step.
+/// What a call, a turn of a loop or a jump costs, which allows some two million of them.
+const STEPS_PER_JUMP: u64 = 32;
+/// How much copying costs as much as one step.
 const BYTES_PER_STEP: u64 = 64;
 
 fn not_constant(span: Span) -> Error {

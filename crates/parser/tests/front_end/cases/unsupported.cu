@@ -1,0 +1,21 @@
+// Valid CUDA that the front end lacks.
+
+__global__ void inner() {}
+__global__ void k() { inner<<<1, 1>>>(); }  // error: launching a kernel from device code (dynamic parallelism) is not supported yet
+
+#include <thrust/complex.h>
+__global__ void k() { thrust::complex<float> z; }  // error: Thrust is not supported yet
+
+__global__ void k() { __int128 wide = 1; }  // error: `__int128` is not supported yet
+
+struct S { int x; };
+__global__ void k() { int S::*member; }  // error: a pointer to a member is not supported yet
+
+struct A {};
+struct B : virtual A {};  // error: a virtual base class is not supported yet
+__global__ void k() { B b; }
+
+__global__ void k(int n) { while (n) n = ({ if (n > 1) break; 0; }); }  // error: leaving a statement expression is not supported yet
+
+__device__ int elsewhere(int);
+__global__ void k() { elsewhere(1); }  // error: `elsewhere` is declared, but not defined in this file

@@ -1,0 +1,101 @@
+//! Which kernels are compiled, what they are called, and what a host is told of them.
+
+use cuda2wasm_format::{DataType, Scalar};
+
+use crate::{errors, parse};
+
+const SOURCE: &str = "
+    enum class Op { sum, max };
+    extern \"C\" __global__ void plain(int* out) {}
+    void __global__ declared_first(int);
+    namespace image { __global__ void blur(); static __global__ void sharpen() {} }
+    __global__ void image::blur() {}
+    template <class T, int N = 32> __global__ void __launch_bounds__(N) reduce(T* out) {}
+    template <Op op, bool exact> __global__ void apply() {}
+    template <class T> __global__ void unused(T) {}
+    template __global__ void reduce<int, 64>(int*);
+    template __global__ void reduce(char*);
+    extern template __global__ void reduce<short, 64>(short*);
+    __global__ void declared_first(int) {}
+    #define LAUNCH(T) reduce<T, 2 * 64> << <1, 128 >> >(nullptr)
+    template <class T> void run(T* data) { reduce<T, 8><<<1, 8>>>(data); unused<<<1, 1>>>(data); }
+    int main() {
+        constexpr int threads = 256;
+        using Real = double;
+        LAUNCH(float);
+        if (threads > 0) { reduce<Real, threads><<<1, threads>>>(nullptr); }
+        apply<Op::max, true><<<1, 1>>>();
+        reduce<int, 64><<<1, 64>>>(nullptr);
+    }
+";
+
+fn names(source: &str, requested: &[&str]) -> Vec<String> {
+    let parsed = parse(source, requested);
+    assert!(errors(&parsed).is_empty(), "{:?}", parsed.diagnostics);
+    parsed.module.kernels.into_iter().map(|kernel| kernel.name).collect()
+}
+
+fn refusal(requested: &str) -> String {
+    let parsed = parse(SOURCE, &[requested]);
+    let error = errors(&parsed)[0];
+    format!("{} | {}", error.message, error.help.as_deref().unwrap_or_default())
+}
+
+#[test]
+fn takes_plain_kernels_and_the_instances_that_the_file_spells_out() {
+    let plain = ["plain", "declared_first", "image::blur", "image::sharpen"];
+    let instantiated = ["reduce<int, 64>", "reduce<char, 32>"];
+    let launched = ["reduce<float, 128>", "reduce<double, 256>", "apply<Op::max, true>"];
+    assert_eq!(names(SOURCE, &[]), [&plain[..], &instantiated, &launched].concat());
+    assert_eq!(parse(SOURCE, &[]).skipped_templates, ["unused"]);
+}
+
+#[test]
+fn takes_only_what_is_requested() {
+    assert_eq!(
+        names(SOURCE, &["blur", "image::sharpen", "::plain"]),
+        ["image::blur", "image::sharpen", "plain"]
+    );
+    assert_eq!(
+        names(SOURCE, &["reduce<unsigned,1<<4>", "reduce<float4>"]),
+        ["reduce<unsigned int, 16>", "reduce<float4, 32>"]
+    );
+    assert_eq!(names(SOURCE, &["apply"]), ["apply<Op::max, true>"]);
+    assert_eq!(names("__global__ void good() {} __global__ void bad() { ? }", &["good"]), ["good"]);
+}
+
+#[test]
+fn overloads_are_named_with_their_parameters() {
+    let source = "__global__ void fill(int*) {} __global__ void fill(const float*, int) {}";
+    assert_eq!(names(source, &[]), ["fill(int*)", "fill(const float*, int)"]);
+    assert_eq!(names(source, &["fill(int*)"]), ["fill(int*)"]);
+}
+
+#[test]
+fn a_wrong_request_gets_a_way_out() {
+    assert_eq!(refusal("redcue"), "there is no kernel called `redcue` | did you mean `reduce`?");
+    assert!(refusal("other").contains("the kernels are: plain, declared_first, image::blur"));
+    assert!(refusal("unused").ends_with("give its arguments, as in `--kernel 'unused<...>'`"));
+    assert!(refusal("plain<int>").starts_with("`plain` is not a template"));
+    assert!(refusal("reduce<1>").starts_with("the template argument for `T` must be a type"));
+    assert!(refusal("reduce<int").starts_with("expected `>`"));
+    assert!(refusal("").starts_with("expected a name"));
+}
+
+#[test]
+fn parameters_are_laid_out_like_a_struct() {
+    let source = "struct Node { char tag; Node* next; };
+        __global__ void __launch_bounds__(64, 2) k(bool flag, const Node* __restrict__ list, short, float4 v) {}";
+    let kernel = parse(source, &[]).module.kernels.remove(0);
+    let places: Vec<_> = kernel.params.iter().map(|param| (&*param.name, param.offset)).collect();
+    assert_eq!(places, [("flag", 0), ("list", 8), ("arg2", 16), ("v", 32)]);
+    assert_eq!((kernel.restrict, kernel.max_threads), (vec![false, true, false, false], Some(64)));
+    let DataType::Pointer { pointee, constant: true } = &kernel.params[1].ty else {
+        panic!("not a const pointer")
+    };
+    let DataType::Struct(node) = &**pointee else { panic!("not a struct") };
+    assert_eq!((node.size, &node.fields[0].ty), (16, &DataType::Scalar(Scalar::Char)));
+    let next =
+        DataType::Pointer { pointee: Box::new(DataType::Opaque("Node".into())), constant: false };
+    assert_eq!((node.fields[1].offset, &node.fields[1].ty), (8, &next));
+}
