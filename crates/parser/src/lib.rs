@@ -4,6 +4,8 @@
 //! works out what those mean, and [`lower`] writes IR for the kernels and all that they reach.
 //! Nothing else is parsed, so host code neither costs time nor causes errors.
 
+#![expect(clippy::mutable_key_type, reason = "entities hash by address, not by their cells")]
+
 mod error;
 mod limits;
 pub mod lower;

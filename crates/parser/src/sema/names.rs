@@ -139,9 +139,8 @@ pub fn undeclared<'a>(scope: &'a Scope<'a>, owner: Option<&'a Scope<'a>>, ident:
             .note(later.span(), "it is declared only here")
             .help("declare it before its use");
     }
-    let known = searched.iter().flat_map(|scope| scope.bindings()).filter_map(|binding| {
-        matches!(binding.declared.id, Id::Plain(_)).then(|| cx.spell(binding.declared.id))
-    });
+    let ids = searched.iter().flat_map(|scope| scope.bindings()).map(|binding| binding.declared.id);
+    let known = ids.filter(|id| matches!(id, Id::Plain(_))).map(|id| cx.spell(id));
     if let Some(near) = nearest(name, known) {
         error = error.help(format!("did you mean `{near}`?"));
     }

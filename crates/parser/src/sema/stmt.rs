@@ -227,7 +227,10 @@ impl<'a> Checker<'a> {
                         local::declare_as(scope, variable, walk.element)
                             .map(|added| this.extend(added))
                     };
-                    this.repeat(scope, top, body, |this, _| Ok(this.push(Stmt::Expr(walk.step))))
+                    this.repeat(scope, top, body, |this, _| {
+                        this.push(Stmt::Expr(walk.step));
+                        Ok(())
+                    })
                 });
             }
             StmtKind::Case(first, last) => Stmt::Label(self.case(scope, first, last)?),
