@@ -53,6 +53,8 @@ pub struct Launch<'a> {
     pub base: Node,
     pub grid_dim: [Node; 3],
     pub block_dim: [Node; 3],
+    /// The threads in a row: `blockDim.x`, or a multiple of it where blocks are joined.
+    pub row_length: Node,
     /// Zero until whoever knows the block sets it.
     pub block_idx: [Node; 3],
     dynamic_shared: Node,
@@ -64,6 +66,7 @@ impl<'a> Launch<'a> {
     pub fn read(code: &mut Code, assembler: &Assembler<'a>, layout: &'a FrameLayout) -> Self {
         let record = code.param(0);
         let mut word = |offset| code.load_raw(Ty::I32, record.at(offset));
+        let block_dim = [0, 4, 8].map(|axis| word(record::BLOCK_DIM + axis));
         Self {
             module: assembler.module,
             layout,
@@ -71,7 +74,8 @@ impl<'a> Launch<'a> {
             soft_fma: assembler.soft_fma,
             record,
             grid_dim: [0, 4, 8].map(|axis| word(record::GRID_DIM + axis)),
-            block_dim: [0, 4, 8].map(|axis| word(record::BLOCK_DIM + axis)),
+            block_dim,
+            row_length: block_dim[0],
             dynamic_shared: word(record::DYNAMIC_SHARED),
             globals: word(record::GLOBALS),
             base: code.load_raw(Ty::I64, record.at(record::BASE)),
@@ -104,8 +108,8 @@ impl<'a> Launch<'a> {
 
     /// The number of threads in a block.
     pub fn threads(&self, code: &mut Code) -> Node {
-        let plane = code.mul(self.block_dim[0], self.block_dim[1]);
-        code.mul(plane, self.block_dim[2])
+        let rows = code.mul(self.block_dim[1], self.block_dim[2]);
+        code.mul(self.row_length, rows)
     }
 
     pub fn global_address(&self, code: &mut Code, global: GlobalId) -> Node {

@@ -8,10 +8,13 @@ use crate::code::{Body, Code, Memory, Node, Ty, Var};
 use crate::launch::{FrameLayout, Launch};
 
 /// Builds `(record, frame) -> ()`. `run_block` emits one block, given the kernel's arguments.
+///
+/// `joinable` gives the most neighbouring blocks that `run_block` can take as one wider block.
 pub fn entry(
     assembler: &Assembler,
     kernel: &Kernel,
     layout: &FrameLayout,
+    joinable: impl FnOnce(&mut Code, &Launch) -> Node,
     run_block: impl FnOnce(&mut Code, &Launch, &[Node]),
 ) -> Body {
     let mut code = Code::new(&[Ty::I32, Ty::I32], &[]);
@@ -21,6 +24,9 @@ pub fn entry(
     let blocks = code.load_raw(Ty::I64, launch.record.at(record::BLOCKS));
     let chunk = code.load_raw(Ty::I32, launch.record.at(record::CHUNK));
     let chunk = code.convert(Conversion::Zext, chunk, Type::I64);
+
+    let most = joinable(&mut code, &launch);
+    code.sink = Some(launch.frame.at(frame::HEADER - 16));
 
     let done = code.open_block();
     let claim = code.open_loop();
@@ -37,9 +43,22 @@ pub fn entry(
     let block = code.get(linear);
     code.store_raw(launch.frame.at(frame::BLOCK), block);
     launch.block_idx = index.map(|axis| code.get(axis));
+    let mut joined = most;
+    if code.known(most).is_none() {
+        let (claimed, in_row) =
+            (code.sub(end, block), code.sub(launch.grid_dim[0], launch.block_idx[0]));
+        let claimed = code.convert(Conversion::Wrap, claimed, Type::I32);
+        joined = [claimed, in_row].into_iter().fold(most, |a, b| code.binary(BinaryOp::Umin, a, b));
+        launch.row_length = code.mul(joined, launch.block_dim[0]);
+        let past = code.add(launch.block_idx[0], joined);
+        let last = code.with(BinaryOp::Sub, past, 1);
+        code.set(index[0], last);
+    }
+    code.store_raw(launch.frame.at(frame::JOINED), joined);
     run_block(&mut code, &launch, &args);
     advance_index(&mut code, &index, &launch.grid_dim);
-    let next = code.with(BinaryOp::Add, block, 1);
+    let joined = code.convert(Conversion::Zext, joined, Type::I64);
+    let next = code.add(block, joined);
     code.set(linear, next);
     let more = code.compare(CompareOp::Ult, next, end);
     code.br_if(more, next_block);

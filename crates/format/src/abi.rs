@@ -67,6 +67,8 @@ pub mod launch {
 pub mod frame {
     /// `u64`: the linear index of the block being run.
     pub const BLOCK: u32 = 0;
+    /// `u32`: how many consecutive blocks, from that one on, are being run as one.
+    pub const JOINED: u32 = 8;
     /// Bytes before the kernel's own data.
     pub const HEADER: u32 = 256;
 }

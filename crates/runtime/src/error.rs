@@ -97,6 +97,8 @@ pub struct Fault {
     pub place: Option<Place>,
     /// `blockIdx`.
     pub block: Dim3,
+    /// How many blocks, from that one on along `x`, ran as one. It happened in one of them.
+    pub blocks: u32,
     /// `threadIdx`, on a back end that runs one thread at a time.
     pub thread: Option<Dim3>,
     /// The launch's time limit.
@@ -134,7 +136,11 @@ impl Fault {
             (Cause::Stopped, None) => "overwrote its launch record and stopped".into(),
         };
         let thread = self.thread.map(|thread| format!(", thread {thread}")).unwrap_or_default();
-        format!("kernel `{}` {what} in block {}{thread}", self.kernel, self.block)
+        let others = match self.blocks {
+            0 | 1 => String::new(),
+            blocks => format!(" or one of the next {}", blocks - 1),
+        };
+        format!("kernel `{}` {what} in block {}{others}{thread}", self.kernel, self.block)
     }
 }
 

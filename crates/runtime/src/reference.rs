@@ -127,6 +127,7 @@ impl Interpreted {
     fn explain(&self, fault: interp::Fault, request: &Request) -> Fault {
         let place = self.sources.position(self.sources.outermost(fault.span));
         Fault {
+            blocks: 1,
             kernel: self.names[request.kernel].clone(),
             cause: fault.cause,
             place: place.map(|at| Place {

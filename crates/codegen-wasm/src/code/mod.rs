@@ -92,6 +92,12 @@ struct Scope {
 pub struct Code {
     /// The source line that a trap in the code being emitted will name.
     pub span: Span,
+    /// Sixteen bytes that nothing reads. Without them, only divisions leave their loops.
+    pub sink: Option<Address>,
+    /// Whether the code being emitted seldom runs, so that no work is done ahead for it.
+    pub cold: bool,
+    /// Scalars that are known to fill a vector.
+    pub splats: FxHashMap<Node, Node>,
     params: Vec<Ty>,
     results: Vec<Ty>,
     nodes: PrimaryMap<Node, NodeData>,
@@ -104,6 +110,9 @@ impl Code {
     pub fn new(params: &[Ty], results: &[Ty]) -> Self {
         let mut code = Self {
             span: Span::default(),
+            sink: None,
+            cold: false,
+            splats: FxHashMap::default(),
             params: params.into(),
             results: results.into(),
             nodes: PrimaryMap::new(),
@@ -275,6 +284,52 @@ impl Code {
         self.plain(wasm_encoder::Instruction::BrIf(self.distance(label)));
     }
 
+    /// Branches unless `condition`, a `Bool`, holds. Each term of a conjunction that changes within
+    /// the innermost loop gets a branch of its own, which costs less than combining them.
+    pub fn br_unless(&mut self, condition: Node, label: Label) {
+        let innermost = self.scopes.iter().rposition(|scope| scope.is_loop).unwrap_or(0);
+        let (mut pending, mut changing, mut fixed) = (vec![condition], Vec::new(), Vec::new());
+        while let Some(term) = pending.pop() {
+            match self.recipe(term) {
+                _ if self.nodes[term].depth < innermost => fixed.push(term),
+                Some((Pure::I32And, &[a, b])) if self.is_test(a) && self.is_test(b) => {
+                    pending.extend([b, a])
+                }
+                _ => changing.push(term),
+            }
+        }
+        let fixed = fixed.into_iter().reduce(|a, b| self.and(a, b));
+        for term in fixed.into_iter().chain(changing) {
+            let fails = self.not(term);
+            self.br_if(fails, label);
+        }
+    }
+
+    /// Whether a node is plainly 0 or 1.
+    fn is_test(&self, node: Node) -> bool {
+        use Pure::*;
+        match self.recipe(node) {
+            Some((I32And, &[_, b])) => self.is_test(b),
+            Some((op, _)) => matches!(
+                op,
+                I32Eqz
+                    | I32Eq
+                    | I32Ne
+                    | I32LtS
+                    | I32LtU
+                    | I32LeS
+                    | I32LeU
+                    | I64Eq
+                    | I64Ne
+                    | I64LtS
+                    | I64LtU
+                    | I64LeS
+                    | I64LeU
+            ),
+            None => false,
+        }
+    }
+
     fn distance(&self, label: Label) -> u32 {
         (self.depth() - label.0) as u32
     }
@@ -347,19 +402,43 @@ impl Code {
                 self.scopes[depth].items.push(Item::Get(var))
             }
             (_, Some((op @ Pure::Const(..), _))) => self.scopes[depth].items.push(Item::Pure(*op)),
-            (_, recipe) => {
-                let hoisted = recipe.as_ref().is_some_and(|(op, _)| op.needs_hoisting());
-                let first_loop = || (data.depth + 1..=depth).find(|&d| self.scopes[d].is_loop);
-                if let Some(inside) = hoisted.then(first_loop).flatten() {
-                    self.compute(node, inside - 1);
-                    self.settle(node, inside - 1, Item::Set);
-                    self.push(node, depth);
-                } else {
+            _ => match self.hoist(node, depth) {
+                true => self.push(node, depth),
+                false => {
                     self.compute(node, depth);
                     self.settle(node, depth, Item::Tee);
                 }
-            }
+            },
         }
+    }
+
+    /// Computes a node before the loops that do not change it, where an engine would not.
+    ///
+    /// Cranelift moves a computation out of only one loop if a constant takes part, and would sink
+    /// ours back to its use, were it not for a store of the result.
+    fn hoist(&mut self, node: Node, depth: usize) -> bool {
+        let data = &self.nodes[node];
+        let Some((op, args)) = &data.recipe else { return false };
+        let mut loops = (data.depth + 1..=depth).filter(|&d| self.scopes[d].is_loop);
+        let Some(outermost) = loops.next() else { return false };
+        let outside = outermost - 1;
+        if op.needs_hoisting() {
+            self.compute(node, outside);
+            self.settle(node, outside, Item::Set);
+            return true;
+        }
+        let is_leaf =
+            |arg: &Node| self.nodes[*arg].recipe.as_ref().is_none_or(|(_, args)| args.is_empty());
+        let is_trivial = args.is_empty()
+            || matches!(op, Pure::I32Add | Pure::I32Shl) && args.iter().all(is_leaf);
+        let pays = loops.next().is_some() && !is_trivial && (data.depth == 0 || !self.cold);
+        let Some(sink) = self.sink.filter(|_| pays) else { return false };
+        self.push(sink.base, outside);
+        self.compute(node, outside);
+        self.settle(node, outside, Item::Tee);
+        let store = Item::Memory(Memory::store_of(self.ty(node)), sink.offset);
+        self.scopes[outside].items.push(store);
+        true
     }
 
     fn compute(&mut self, node: Node, depth: usize) {

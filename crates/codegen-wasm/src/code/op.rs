@@ -108,7 +108,7 @@ pure_ops! {
         I32Clz I32Ctz I32Popcnt I32Add I32Sub I32Mul I32DivS I32DivU I32And I32Or I32Xor I32Shl
         I32ShrS I32ShrU I32WrapI64 I32ReinterpretF32
         I32TruncSatF32S I32TruncSatF32U I32TruncSatF64S I32TruncSatF64U
-        V128AnyTrue I8x16Bitmask I32x4Bitmask;
+        I8x16Bitmask I32x4Bitmask;
     I64: I64Clz I64Ctz I64Popcnt I64Add I64Sub I64Mul I64DivS I64DivU I64And I64Or I64Xor I64Shl
         I64ShrS I64ShrU I64ExtendI32S I64ExtendI32U I64ReinterpretF64
         I64TruncSatF32S I64TruncSatF32U I64TruncSatF64S I64TruncSatF64U;
@@ -118,9 +118,8 @@ pure_ops! {
         F64ConvertI32S F64ConvertI32U F64ConvertI64S F64ConvertI64U F64PromoteF32 F64ReinterpretI64;
     V128: V128Not V128And V128AndNot V128Or V128Xor I32x4Splat I64x2Splat F32x4Splat F64x2Splat
         I8x16Popcnt I8x16NarrowI16x8S I16x8NarrowI32x4S
-        I16x8ExtendLowI8x16S I16x8ExtendLowI8x16U I32x4ExtendLowI16x8S I32x4ExtendLowI16x8U
         I16x8ExtAddPairwiseI8x16U I32x4ExtAddPairwiseI16x8U
-        I32x4Eq I32x4Ne I32x4LtS I32x4LtU I32x4LeS I32x4LeU I64x2Eq I64x2Ne I64x2LtS I64x2LeS
+        I32x4Eq I32x4LtS I32x4LeU I64x2Eq I64x2LtS I64x2LeS
         F32x4Eq F32x4Ne F32x4Lt F32x4Le F64x2Eq F64x2Ne F64x2Lt F64x2Le
         I32x4Abs I32x4Add I32x4Sub I32x4Mul I32x4MinS I32x4MinU I32x4MaxS I32x4MaxU
         I32x4Shl I32x4ShrS I32x4ShrU I64x2Add I64x2Sub I64x2Mul I64x2Shl I64x2ShrS I64x2ShrU
@@ -189,6 +188,14 @@ macro_rules! memory_ops {
     };
 }
 
+impl Memory {
+    /// The store of a value in the form that it has in a local.
+    pub fn store_of(ty: Ty) -> Self {
+        [Self::I32Store, Self::I64Store, Self::F32Store, Self::F64Store, Self::V128Store]
+            [ty as usize]
+    }
+}
+
 memory_ops! {
     Some(Ty::I32), 0: I32Load8S I32Load8U;
     Some(Ty::I32), 1: I32Load16S I32Load16U;
@@ -198,14 +205,12 @@ memory_ops! {
         I64AtomicRmwXor I64AtomicRmwXchg I64AtomicRmwCmpxchg;
     Some(Ty::F32), 2: F32Load;
     Some(Ty::F64), 3: F64Load;
-    Some(Ty::V128), 2: V128Load V128Load32Zero V128Load64Zero V128Load16x4S V128Load16x4U;
+    Some(Ty::V128), 2: V128Load;
     None, 0: I32Store8;
     None, 1: I32Store16;
     None, 2: I32Store F32Store V128Store;
     None, 3: I64Store F64Store;
     @lanes
-    Some(Ty::V128), 2: V128Load32Lane;
-    Some(Ty::V128), 3: V128Load64Lane;
     None, 0: V128Store8Lane;
     None, 1: V128Store16Lane;
     None, 2: V128Store32Lane;

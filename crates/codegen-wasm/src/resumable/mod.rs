@@ -56,9 +56,15 @@ impl<'a> Resumable<'a> {
             }
         }
         let segment_type = assembler.signature(&machine::SEGMENT_PARAMS, &[Ty::I32]);
-        let entry = worker::entry(assembler, kernel, &plan.layout, |code, launch, _| {
-            scheduler::run_block(code, launch, &plan, segment_type);
-        });
+        let entry = worker::entry(
+            assembler,
+            kernel,
+            &plan.layout,
+            |code, _| code.word(1),
+            |code, launch, _| {
+                scheduler::run_block(code, launch, &plan, segment_type);
+            },
+        );
         assembler.add_kernel(kernel, entry, &plan.layout, Path::Scalar);
         Ok(())
     }

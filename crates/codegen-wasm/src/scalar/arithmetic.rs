@@ -151,7 +151,7 @@ impl Code {
             Fmin | Fmax => {
                 let (ty, vectors) = (self.number_type(a), [a, b].map(|value| self.splat(value)));
                 let result = self.float_extreme(op, ty, vectors[0], vectors[1]);
-                return self.extract(ty.into(), result, 0);
+                return self.unsplat(ty, result);
             }
         };
         self.by_width(ops, &[a, b])

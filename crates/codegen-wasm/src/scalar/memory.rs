@@ -40,9 +40,7 @@ impl Code {
 
     /// Stores a value in the form that it has in a local.
     pub fn store_raw(&mut self, address: Address, value: Node) {
-        use Memory::*;
-        let op = [I32Store, I64Store, F32Store, F64Store, V128Store][self.ty(value) as usize];
-        self.store(op, address, value);
+        self.store(Memory::store_of(self.ty(value)), address, value);
     }
 
     pub fn load_scalar(&mut self, launch: &Launch, ty: MemType, address: Address) -> Node {

@@ -74,7 +74,7 @@ impl Code {
             (Op::MulAdd | Op::Fma, &[a, b, c]) => {
                 let args = [a, b, c].map(|arg| self.splat(arg));
                 let result = self.pure(launch.multiply_add(op, ty), &args);
-                self.extract(ty.into(), result, 0)
+                self.unsplat(ty, result)
             }
             (Op::PtrAdd, &[pointer, bytes]) => {
                 let bytes = self.convert(Conversion::Wrap, bytes, Type::I32);
@@ -91,12 +91,22 @@ impl Code {
 
     /// A scalar in every lane of a vector.
     pub fn splat(&mut self, value: Node) -> Node {
+        if let Some(&vector) = self.splats.get(&value) {
+            return vector;
+        }
         if let Some(known) = self.known(value) {
             let (bytes, size) = (known.bits().to_le_bytes(), known.ty().bits() as usize / 8);
             return self.pure(Pure::V128Const(std::array::from_fn(|i| bytes[i % size])), &[]);
         }
         let op = [Pure::I32x4Splat, Pure::I64x2Splat, Pure::F32x4Splat, Pure::F64x2Splat];
         self.pure(op[self.ty(value) as usize], &[value])
+    }
+
+    /// The scalar in every lane of a vector of `ty`.
+    pub fn unsplat(&mut self, ty: Type, vector: Node) -> Node {
+        let value = self.extract(ty.into(), vector, 0);
+        self.splats.insert(value, vector);
+        value
     }
 
     /// One lane of a vector of `ty`.

@@ -30,6 +30,25 @@ impl Addresses {
             if reads || inst.args.iter().any(|arg| addresses.data.contains(arg)) {
                 addresses.data.extend(&inst.results);
             }
+            if inst.op == Op::Loop {
+                let carried =
+                    inst.blocks[0].params.iter().zip(&inst.args).zip(&inst.blocks[0].yields);
+                let counts = |param: Value, next: Value| {
+                    inst.blocks[0].insts.iter().any(|step| {
+                        step.results.contains(&next)
+                            && step.args.contains(&param)
+                            && step.op != Op::Select
+                            && step.op.is_pure()
+                    })
+                };
+                let from_data: Vec<Value> = carried
+                    .filter(|&((&param, first), &next)| {
+                        addresses.data.contains(first) || !counts(param, next)
+                    })
+                    .map(|((&param, _), _)| param)
+                    .collect();
+                addresses.data.extend(from_data);
+            }
         });
         addresses
     }

@@ -37,7 +37,8 @@ impl Step<'_> {
         let is_small =
             larger.size() <= COPIED_BRANCH && !larger.contains(&|inst| inst.op == Op::Loop);
         if !self.rare && is_small && self.may_hold(larger_mask.all) {
-            self.simd.code.open_if(larger_mask.all);
+            let mixed = self.simd.code.open_block();
+            self.simd.code.br_unless(larger_mask.all, mixed);
             self.arm(larger, results, None);
             self.simd.code.br(done);
             self.simd.code.close();

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Source;
 use super::simd::Pattern;
 use super::strategy::Strategy;
+use super::version::Version;
 
 fn remark(span: Span, message: String) -> Diagnostic {
     Diagnostic::new(Severity::Remark, span, message)
@@ -39,8 +40,8 @@ pub(super) fn explain(kernel: &Kernel, source: &Source) -> Vec<Diagnostic> {
     let (mut lines, mut widths, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     for phase in source.plan.phases.values().filter(|phase| phase.span().is_some()) {
         let strategy = Strategy::choose(source, phase);
-        let shapes = &strategy.usual.shapes;
-        widths.push(strategy.width().to_string());
+        let (Version { shapes, .. }, width) = strategy.usual();
+        widths.push(width.to_string());
         phase.body.walk(&mut |inst| {
             let message = match inst.op {
                 Op::Load(access) | Op::Store(access) => {

@@ -51,10 +51,12 @@ impl Step<'_> {
             let Some(inst) = self.up_to_exit(segment) else { break };
             match (self.get(inst.args[0], 0), parted) {
                 (Lanes::Mask(mask), Some(parted)) => {
-                    let some_leave = self.simd.code.not(mask.none);
-                    self.simd.code.open_if(some_leave);
-                    let some_stay = self.simd.code.not(mask.all);
-                    self.simd.code.br_if(some_stay, parted);
+                    let (all_stay, some_leave) =
+                        (self.simd.code.open_block(), self.simd.code.open_block());
+                    self.simd.code.br_unless(mask.none, some_leave);
+                    self.simd.code.br(all_stay);
+                    self.simd.code.close();
+                    self.simd.code.br_unless(mask.all, parted);
                 }
                 (condition, _) => _ = self.simd.code.open_if(condition.base()),
             }
@@ -62,40 +64,72 @@ impl Step<'_> {
             self.simd.code.br(frame.end);
             self.simd.code.close();
         }
-        self.next_round(frame, again);
+        self.next_round(frame, &frame.params, again);
     }
 
-    /// Runs the loop until the last lane has left. A lane's results are kept as it leaves, so the
-    /// values that the loop carries need no masks.
+    /// Runs the loop until the last lane has left. A lane's results are kept as it leaves, so what
+    /// the loop carries needs a mask only where it is a result itself.
     fn apart(&mut self, frame: &Frame) {
+        let exits = || frame.body.insts.iter().filter(|inst| inst.op == Op::BreakIf);
+        let carried_result = |index: usize| {
+            let value = exits().next()?.args[index + 1];
+            let param = frame.body.params.iter().position(|&param| param == value)?;
+            (self.shape(value) == Shape::Varying
+                && exits().all(|exit| exit.args[index + 1] == value))
+            .then_some(param)
+        };
+        let carried: Vec<Option<usize>> =
+            (0..frame.inst.results.len()).map(carried_result).collect();
+        let (kept_results, other_results) =
+            frame.results.partition(|index| carried[index].is_some());
+        let (kept_params, other_params) =
+            frame.params.partition(|index| carried.contains(&Some(index)));
+
         let entering = self.simd.active_vectors(&self.active);
         let looping: Vec<_> = entering.iter().map(|_| self.simd.code.var(Ty::V128)).collect();
         self.simd.code.set_all(&looping, &entering);
-        let again = self.simd.code.open_loop();
+        let (all_left, again) = (self.simd.code.open_block(), self.simd.code.open_loop());
         self.receive(&frame.params);
         let mut lanes: Vectors = looping.iter().map(|&var| self.simd.code.get(var)).collect();
         let inner = self.simd.activate(lanes.clone());
         let outer = std::mem::replace(&mut self.active, inner);
         for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
             let Some(inst) = self.up_to_exit(segment) else { break };
-            if let Lanes::Mask(leaves) = self.get(inst.args[0], 0) {
-                self.pass(&frame.results, &inst.args[1..], Some(&lanes));
-                let stays = self.simd.invert(&leaves);
-                lanes = self.simd.narrow(&self.active, &stays.vectors);
-                let any = self.simd.any(&lanes);
-                let none = self.simd.code.not(any);
-                self.simd.code.br_if(none, frame.end);
-                self.active = self.simd.activate(lanes.clone());
-            } else {
-                self.simd.code.open_if(self.get(inst.args[0], 0).base());
-                self.pass(&frame.results, &inst.args[1..], Some(&lanes));
-                self.simd.code.br(frame.end);
-                self.simd.code.close();
+            self.pass(&other_results, &inst.args[1..], Some(&lanes));
+            for (term, negated) in self.alternatives(frame.body, inst.args[0], false) {
+                let leaves = self.simd.mask(&self.get(term, 0));
+                let stays = if negated { leaves } else { self.simd.invert(&leaves) };
+                let mut any = stays.all;
+                if self.shape(term) != Shape::Uniform {
+                    lanes = self.simd.narrow(&self.active, &stays.vectors);
+                    any = self.simd.any(&lanes);
+                    self.active = self.simd.activate(lanes.clone());
+                }
+                self.simd.code.br_unless(any, all_left);
             }
         }
         self.simd.code.set_all(&looping, &lanes);
-        self.next_round(frame, again);
+        self.pass(&kept_params, &frame.body.yields, Some(&lanes));
+        self.next_round(frame, &other_params, again);
+        self.simd.code.close();
         self.active = outer;
+        if let Some(exit) = exits().next() {
+            self.receive(&kept_params);
+            self.pass(&kept_results, &exit.args[1..], None);
+        }
+    }
+
+    /// `condition`, or its opposite, as terms of which any one suffices. A uniform term comes apart
+    /// from the others, as it needs no mask.
+    fn alternatives(&self, body: &Block, condition: Value, negated: bool) -> Vec<(Value, bool)> {
+        let either = Op::Binary(if negated { BinaryOp::And } else { BinaryOp::Or });
+        match definition(body, condition).map(|inst| (inst.op, &inst.args[..])) {
+            Some((Op::Unary(UnaryOp::Not), &[a])) => self.alternatives(body, a, !negated),
+            Some((op, &[a, b])) if op == either && self.shape(a) != self.shape(b) => {
+                vec![(a, negated), (b, negated)]
+            }
+            _ => vec![(condition, negated)],
+        }
     }
 
     /// Emits `segment`, but for the `BreakIf` that ends it, if one does.
@@ -105,8 +139,8 @@ impl Step<'_> {
         exit
     }
 
-    fn next_round(&mut self, frame: &Frame, again: Label) {
-        self.pass(&frame.params, &frame.body.yields, None);
+    fn next_round(&mut self, frame: &Frame, params: &Merge, again: Label) {
+        self.pass(params, &frame.body.yields, None);
         if self.is_short(frame) {
             self.simd.code.br(again);
         } else {

@@ -10,12 +10,21 @@ use crate::code::{Node, Var};
 /// Variables for some values, each in the form of its shape.
 pub struct Merge(Vec<Merged>);
 
+#[derive(Clone)]
 struct Merged {
     /// Its place among the values.
     index: usize,
     value: Value,
     row: usize,
     vars: SmallVec<[Var; 8]>,
+}
+
+impl Merge {
+    /// The values whose places pass `test`, and the others.
+    pub fn partition(&self, test: impl Fn(usize) -> bool) -> (Self, Self) {
+        let (chosen, others) = self.0.iter().cloned().partition(|merged| test(merged.index));
+        (Self(chosen), Self(others))
+    }
 }
 
 impl Step<'_> {

@@ -7,9 +7,12 @@
 mod addresses;
 mod block;
 mod branch;
+mod cost;
 mod explain;
+mod joining;
 mod loops;
 mod merge;
+mod pace;
 mod rows;
 mod run;
 mod simd;
@@ -24,10 +27,12 @@ use cuda2wasm_ir::{Diagnostic, Function, Kernel};
 use cuda2wasm_opt::threads::{self, Constants, Plan};
 
 use crate::assemble::Assembler;
-use crate::launch::FrameLayout;
+use crate::code::Code;
+use crate::launch::{FrameLayout, Launch};
 use crate::worker;
 use addresses::Addresses;
 pub use explain::explain_obstacle;
+use joining::Joining;
 use storage::{Slots, Storage};
 
 /// What every part of one kernel's code is emitted from.
@@ -46,6 +51,7 @@ pub fn compile(
     kernel: &Kernel,
     mut function: Function,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let joining = Joining::find(assembler.module, &assembler.module.functions[kernel.function]);
     let slots = Slots::place(&mut function)?;
     let (function, plan) = (&function, &threads::split(&function));
     let storage = Storage::new(function, plan, slots);
@@ -54,7 +60,11 @@ pub fn compile(
     let constants = Constants::of(function);
     let addresses = Addresses::of(function, &constants);
     let source = Source { function, constants, addresses, plan, storage };
-    let entry = worker::entry(assembler, kernel, &layout, |code, launch, args| {
+    let joinable = |code: &mut Code, launch: &Launch| match joining {
+        Some(joining) if source.storage.per_thread == 0 => joining.most(code, launch, &source),
+        _ => code.word(1),
+    };
+    let entry = worker::entry(assembler, kernel, &layout, joinable, |code, launch, args| {
         block::emit(code, launch, &source, args);
     });
     assembler.add_kernel(kernel, entry, &layout, Path::Vector);

@@ -44,9 +44,20 @@ impl Row {
     }
 }
 
+/// Shapes in which a value is uniform if it is the same in every row.
+pub fn across_rows(source: &Source, phase: &Phase) -> Shapes {
+    let mut shapes = Shapes::default();
+    phase.loads.iter().for_each(|&(value, _)| shapes.assume(value, Shape::Varying));
+    let seed = |inst: &Inst, _: &Shapes| {
+        matches!(inst.op, Op::Special(Special::ThreadIdx(Axis::Y) | Special::ThreadRank))
+            .then_some(Shape::Varying)
+    };
+    shapes.analyze(&phase.body, source.function, &source.constants, &seed);
+    shapes
+}
+
 /// How two rows can go through a phase together.
 pub struct Pairing {
-    /// A value is uniform here if it is the same in both rows.
     across_rows: Shapes,
     /// The conditions that depend on the row, on which the two must agree.
     pub conditions: Vec<Value>,
@@ -55,13 +66,7 @@ pub struct Pairing {
 impl Pairing {
     /// `None` if rows could part in a way that is not known when they start.
     pub fn new(source: &Source, phase: &Phase, version: &Version) -> Option<Self> {
-        let mut across_rows = Shapes::default();
-        phase.loads.iter().for_each(|&(value, _)| across_rows.assume(value, Shape::Varying));
-        let seed = |inst: &Inst, _: &Shapes| {
-            matches!(inst.op, Op::Special(Special::ThreadIdx(Axis::Y) | Special::ThreadRank))
-                .then_some(Shape::Varying)
-        };
-        across_rows.analyze(&phase.body, source.function, &source.constants, &seed);
+        let across_rows = across_rows(source, phase);
         let mut conditions = Vec::new();
         phase.body.walk(&mut |inst| {
             if matches!(inst.op, Op::If | Op::BreakIf) && !across_rows.is_uniform(inst.args[0]) {

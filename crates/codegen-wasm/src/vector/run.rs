@@ -4,7 +4,7 @@ use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Inst, Op, Type};
 
 use super::block::Uniforms;
 use super::rows::{Position, Row};
-use super::simd::{Lanes, Room};
+use super::simd::{Bounded, Lanes, before_wrap};
 use super::version::{Limit, Version};
 use crate::code::{Code, Node};
 
@@ -88,12 +88,12 @@ impl<'a> Run<'a> {
             [0, inst.args.len() - 1].map(|i| self.first.get(inst.args[i], self.uniforms));
         let room = match (limit, inst.op) {
             (Limit::Comparison, Op::Compare(op)) => {
-                let (room, stride) =
-                    Room::of(code, op, [&first, &last]).expect("an index meets a bound");
-                return (code.select(room.holds, room.while_true, room.while_false), stride);
+                let bounded =
+                    Bounded::of(code, op, [&first, &last]).expect("an index meets a bound");
+                return (bounded.room(code), bounded.stride);
             }
             (Limit::Comparison, _) => unreachable!("only a comparison has this limit"),
-            (Limit::Wrap { signed }, _) => Room::before_wrap(code, first.base(), signed),
+            (Limit::Wrap { signed }, _) => before_wrap(code, first.base(), signed),
             (Limit::Carry { mask }, _) => {
                 let flipped = code.with(BinaryOp::Xor, first.base(), -1);
                 code.with(BinaryOp::And, flipped, mask)
@@ -118,6 +118,6 @@ fn before_next_quotient(code: &mut Code, dividend: Node, divisor: Node, signed: 
             (code.compare_with(CompareOp::Slt, dividend, 0), code.int_like(dividend, 0));
         largest = code.select(negative, zero, largest);
     }
-    let (room, to_wrap) = (code.sub(largest, rest), Room::before_wrap(code, dividend, signed));
+    let (room, to_wrap) = (code.sub(largest, rest), before_wrap(code, dividend, signed));
     code.binary(BinaryOp::Umin, room, to_wrap)
 }

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::Source;
 use super::block::Uniforms;
+use super::pace::Pace;
 use super::rows::{Pairing, Position, Row};
 use super::simd::{Active, Lanes, Pattern, Place, Simd, Store, Typed, element};
 use super::version::Version;
@@ -23,6 +24,7 @@ pub struct Step<'a> {
     pub rows: Vec<Row>,
     pub pairing: Option<&'a Pairing>,
     pub active: Active,
+    pub pace: Pace,
     /// The values that are still in their cells.
     pub unread: FxHashMap<Value, Cell>,
     /// Whether this code is the slower of two copies, and so is not copied again.
@@ -86,12 +88,21 @@ impl Step<'_> {
                         self.with_args(&inst.args, row, |step, args| step.value(inst, args, row));
                     self.rows[row].values.insert(result, lanes);
                 }
+                if self.shape(result) == Shape::Varying && self.pace.is_due(inst) {
+                    self.pin(result);
+                }
             }
             _ => {
                 for row in 0..self.rows.len() {
                     self.with_args(&inst.args, row, |step, args| step.effect(inst, args, row));
                 }
             }
+        }
+    }
+
+    fn pin(&mut self, value: Value) {
+        if let (Lanes::Vector(vectors), true) = (self.get(value, 0), self.simd.width > 4) {
+            self.simd.store_all(self.simd.scratch, &Lanes::Vector(vectors), self.ty(value));
         }
     }
 
@@ -115,7 +126,8 @@ impl Step<'_> {
             Op::Special(Special::ThreadRank) => self.rising(at.rank),
             Op::Special(Special::ThreadIdx(axis)) => self.thread_index(at, axis),
             Op::SlotAddr(slot) => {
-                self.source.storage.slot_address(simd.code, simd.launch, slot, at.rank)
+                let first = self.source.storage.slot_address(simd.code, simd.launch, slot, at.rank);
+                simd.assemble([first][..].into(), shape, ty)
             }
             Op::Load(access) => {
                 let place = self.place(inst.args[0], access.ty.size(), row);
@@ -186,7 +198,8 @@ impl Step<'_> {
     }
 
     fn rising(&mut self, base: Node) -> Lanes {
-        Lanes::Affine { base, stride: self.simd.code.word(1) }
+        let stride = self.simd.code.word(1);
+        if self.simd.width == 1 { Lanes::Uniform(base) } else { Lanes::Affine { base, stride } }
     }
 
     fn thread_index(&mut self, at: Position, axis: Axis) -> Lanes {
@@ -194,7 +207,8 @@ impl Step<'_> {
             Some([x, ..]) if axis == Axis::X => self.rising(x),
             Some(index) => Lanes::Uniform(index[axis as usize]),
             None => {
-                let (mut index, sizes) = (self.rising(at.rank), self.simd.launch.block_dim);
+                let (mut index, mut sizes) = (self.rising(at.rank), self.simd.launch.block_dim);
+                sizes[0] = self.simd.launch.row_length;
                 for &size in &sizes[..axis as usize] {
                     index = self.simd.integer(BinaryOp::Udiv, &index, &Lanes::Uniform(size));
                 }

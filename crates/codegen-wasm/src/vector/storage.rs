@@ -7,7 +7,7 @@ use cuda2wasm_ir::{BinaryOp, Block, Builder, Diagnostic, Function, Op, Slot, Val
 use cuda2wasm_opt::threads::{Cell, Plan};
 use rustc_hash::FxHashMap;
 
-use super::simd::{Lanes, Simd, lane_size};
+use super::simd::{Simd, lane_size};
 use crate::code::{Code, Node};
 use crate::launch::{FrameLayout, Launch};
 
@@ -22,6 +22,7 @@ const MAX_ARRAYED_SLOTS: u32 = 4096;
 pub struct Storage {
     /// Each cell's offset in the frame.
     pub cells: SecondaryMap<Cell, u32>,
+    has_cells: bool,
     slots: Slots,
     slots_start: u32,
     /// Bytes for scratch memory, which comes first, for cells and for slots.
@@ -140,6 +141,7 @@ impl Storage {
         let (slots_start, per_thread) = (FrameLayout::OWN + fixed, slots.per_thread());
         Self {
             cells,
+            has_cells: !plan.cells.is_empty(),
             fixed: fixed + slots.layout.size * slots.arrayed(),
             slots,
             slots_start,
@@ -147,13 +149,18 @@ impl Storage {
         }
     }
 
+    /// Whether each of a block's threads has memory of its own.
+    pub fn is_by_rank(&self) -> bool {
+        self.has_cells || self.slots.layout.size > 0 && self.slots.copies != Copies::Step
+    }
+
     /// The bytes between a slot's addresses in consecutive threads.
     pub fn slot_stride(&self, slot: Slot) -> i64 {
         self.slots.strides[slot].into()
     }
 
-    /// A slot's address in the threads from `rank` on.
-    pub fn slot_address(&self, code: &mut Code, launch: &Launch, slot: Slot, rank: Node) -> Lanes {
+    /// A slot's address in the first thread of a step.
+    pub fn slot_address(&self, code: &mut Code, launch: &Launch, slot: Slot, rank: Node) -> Node {
         let (offset, stride) =
             (self.slots.layout.offset(slot), code.word(self.slots.strides[slot]));
         let (area, offset) = match self.slots.copies {
@@ -163,6 +170,6 @@ impl Storage {
         let start = code.with(BinaryOp::Add, area, offset.into());
         let rank = if self.slots.copies == Copies::Step { code.word(0) } else { rank };
         let own = code.mul(rank, stride);
-        Lanes::Affine { base: code.add(start, own), stride }
+        code.add(start, own)
     }
 }

@@ -1,113 +1,144 @@
 //! Which versions of a phase to emit, and how many lanes each has.
 
 use cuda2wasm_format::abi::WARP_SIZE;
-use cuda2wasm_ir::{Axis, Block, Inst, Op, Special, Value};
-use cuda2wasm_opt::threads::{Phase, Shape, Shapes};
-use rustc_hash::FxHashSet;
+use cuda2wasm_ir::{Axis, Op, Special};
+use cuda2wasm_opt::threads::Phase;
 
-use super::Source;
 use super::rows::Pairing;
-use super::simd::lane_size;
-use super::version::{Assumes, Version};
+use super::version::{Assumes, Scale, Version};
+use super::{Source, cost};
 
 /// Up to this many instructions and without a loop, a step's overhead counts more than its lanes.
 const LIGHT: usize = 120;
-/// Past this many instructions, a version without masks is not worth its size.
+/// Up to this many, a phase may have versions for two rows at once and for known scales.
+const MODEST: usize = 300;
+/// Past this many, a version without masks is not worth its size.
 const HEAVY: usize = 1200;
 
-/// Up to this many instructions, a phase of a block with several rows gets a version for two.
-const PAIRED: usize = 300;
-
 pub struct Strategy<'a> {
-    /// The version that ordinary launches run.
-    pub usual: Version<'a>,
     pub order: Order<'a>,
+    /// The version that assumes nothing, if a launch can need it.
+    pub general: Option<Version<'a>>,
     /// Whether the phase tells the block's rows apart.
     pub has_rows: bool,
 }
 
-/// How steps cover a block. A `general` version assumes nothing, for the launches that need it.
+/// How steps cover a block.
 pub enum Order<'a> {
-    Rows(Rows, Option<Version<'a>>),
+    /// In the first of these ways whose scale the launch has.
+    Rows(Vec<Rows<'a>>),
     /// Each step is one warp.
-    Warps {
-        general: Version<'a>,
-    },
+    Warps(Version<'a>),
 }
 
-/// The lanes in each kind of step along a row.
-pub struct Rows {
-    /// In a step that takes two rows at once.
+/// The steps along a row, each taken for as long as it fits.
+pub struct Rows<'a> {
+    pub version: Version<'a>,
+    /// The lanes of a step that takes two rows at once.
     pub pairs: Option<(Pairing, u32)>,
-    /// In a step that is full, if those have code of their own.
-    pub full: Option<u32>,
-    /// In any other.
-    pub partial: u32,
+    /// The lanes of full steps, in falling order.
+    pub full: Vec<u32>,
+    pub rest: Rest<'a>,
+}
+
+/// How the threads that fill no step are run.
+pub enum Rest<'a> {
+    /// In steps of this many lanes, under a mask.
+    Masked(u32),
+    OneByOne(Version<'a>),
 }
 
 impl<'a> Strategy<'a> {
     pub fn choose(source: &Source, phase: &'a Phase) -> Self {
         let has = |test: fn(Op) -> bool| phase.body.contains(&|inst| test(inst.op));
-        let version = |assumes| Version::new(source, phase, assumes);
+        let version = |assumes| Version::new(source, phase, assumes, None);
         let has_rows = has(|op| matches!(op, Op::Special(Special::ThreadIdx(_))));
         if has(Op::involves_warp) {
-            let order = Order::Warps { general: version(Assumes::Nothing) };
-            return Self { usual: version(Assumes::WholeWarps), order, has_rows };
+            let order = Order::Warps(version(Assumes::WholeWarps));
+            return Self { order, general: Some(version(Assumes::Nothing)), has_rows };
         }
-        let size = phase.body.size() + phase.loads.len() + phase.stores.len();
-        let loops = has(|op| op == Op::Loop);
-        let light = size <= LIGHT && !loops;
-        let usual = version(if light { Assumes::Comparisons } else { Assumes::Guard });
+        let traits = Traits {
+            size: phase.body.size() + phase.loads.len() + phase.stores.len(),
+            loops: has(|op| op == Op::Loop),
+            uses_y: has(|op| op == Op::Special(Special::ThreadIdx(Axis::Y))),
+        };
+        let assumes = if traits.is_light() { Assumes::Comparisons } else { Assumes::Guards };
+        let plain = version(assumes);
+        if cost::prefers_one_thread(source, &phase.body, &plain.shapes).into() == 1 {
+            let rest = Rest::OneByOne(version(Assumes::OneThread));
+            let rows = Rows { version: plain, pairs: None, full: Vec::new(), rest };
+            return Self { order: Order::Rows(vec![rows]), general: None, has_rows };
+        }
+        let scale = plain.likely_scale(source, phase).filter(|_| traits.size <= MODEST);
+        let scaled =
+            scale.into_iter().flat_map(|factor| [1, 2].map(|value| Scale { factor, value }));
+        let scaled = scaled.map(|scale| Version::new(source, phase, assumes, Some(scale)));
+        let mut ways: Vec<Rows> =
+            scaled.map(|version| traits.rows(source, phase, version)).collect();
+        ways.push(match scale {
+            Some(_) => {
+                Rows { version: plain, pairs: None, full: Vec::new(), rest: Rest::Masked(8) }
+            }
+            None => traits.rows(source, phase, plain),
+        });
+        let needs_general = ways.iter().any(|rows| {
+            !rows.version.divisors.is_empty()
+                || traits.uses_y && matches!(rows.rest, Rest::Masked(5..))
+        });
+        Self {
+            order: Order::Rows(ways),
+            general: needs_general.then(|| version(Assumes::Nothing)),
+            has_rows,
+        }
+    }
 
-        let registers = registers(source, phase, &usual.shapes);
-        let width = width(registers, size);
-        let uses_y = has(|op| op == Op::Special(Special::ThreadIdx(Axis::Y)));
-        let pairs = (uses_y && size <= PAIRED && registers <= 1)
-            .then(|| Some((Pairing::new(source, phase, &usual)?, width)))
+    /// The version that an ordinary launch runs, and the most threads that run at a time in it.
+    pub fn usual(&self) -> (&Version<'a>, u32) {
+        let rows = match &self.order {
+            Order::Warps(version) => return (version, WARP_SIZE),
+            Order::Rows(ways) => &ways[0],
+        };
+        match (&rows.pairs, rows.full.first(), &rows.rest) {
+            (Some((_, width)), ..) => (&rows.version, 2 * width),
+            (_, Some(&width), _) | (.., &Rest::Masked(width)) => (&rows.version, width),
+            (.., Rest::OneByOne(version)) => (version, 1),
+        }
+    }
+}
+
+/// What a phase is like, in any version.
+struct Traits {
+    size: usize,
+    loops: bool,
+    uses_y: bool,
+}
+
+impl Traits {
+    fn is_light(&self) -> bool {
+        self.size <= LIGHT && !self.loops
+    }
+
+    fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
+        // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
+        let registers = cost::registers(source, &phase.body, &version.shapes);
+        let width = match (registers, self.size) {
+                (..=3, ..=400) => 16,
+                (..=8, ..=HEAVY) => 8,
+                _ => 4,
+            },
+        ;
+        let pairing = (self.uses_y && self.size <= MODEST && registers <= 1)
+            .then(|| Pairing::new(source, phase, &version))
             .flatten();
-        let partial = if loops || size > HEAVY { width } else { 4 };
-        let rows = Rows { pairs, full: (size <= HEAVY).then_some(width), partial };
-        let needs_general = !usual.divisors.is_empty() || uses_y && partial > 4;
-        let general = needs_general.then(|| version(Assumes::Nothing));
-        Self { usual, order: Order::Rows(rows, general), has_rows }
-    }
-
-    /// The most threads that run at a time.
-    pub fn width(&self) -> u32 {
-        match &self.order {
-            Order::Rows(Rows { pairs: Some((_, width)), .. }, _) => 2 * width,
-            Order::Rows(rows, _) => rows.full.unwrap_or(rows.partial),
-            Order::Warps { .. } => WARP_SIZE,
-        }
+        let (full, rest) = match self.size {
+            _ if self.is_light() => (
+                vec![width, 4],
+                Rest::OneByOne(Version::new(source, phase, Assumes::OneThread, None)),
+            ),
+            ..=HEAVY => (vec![width], Rest::Masked(if self.loops { width } else { 4 })),
+            _ => (Vec::new(), Rest::Masked(width)),
+        };
+        Rows { version, pairs: pairing.map(|pairing| (pairing, width)), full, rest }
     }
 }
 
-/// More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-fn width(registers: u32, size: usize) -> u32 {
-    match (registers, size) {
-        (..=3, ..=400) => 16,
-        (..=8, ..=HEAVY) => 8,
-        _ => 4,
-    }
-}
-
-/// The most vectors that each four lanes keep through an innermost loop.
-fn registers(source: &Source, phase: &Phase, shapes: &Shapes) -> u32 {
-    let mut registers = 0;
-    phase.body.walk(&mut |inst| {
-        if inst.op == Op::Loop && !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) {
-            registers = registers.max(held_through(source, inst, shapes));
-        }
-    });
-    registers
-}
-
-/// The vectors that each four lanes keep all through a loop.
-fn held_through(source: &Source, inst: &Inst, shapes: &Shapes) -> u32 {
-    let body: &Block = &inst.blocks[0];
-    let mut held: FxHashSet<Value> = body.params.iter().copied().collect();
-    body.for_each_use(&mut |value| _ = held.insert(value));
-    body.walk(&mut |inner| inner.results.iter().for_each(|result| _ = held.remove(result)));
-    let vectors = held.into_iter().filter(|&value| shapes.of(value) == Shape::Varying);
-    vectors.map(|value| lane_size(source.function.types[value]) / 4).sum()
-}

@@ -10,8 +10,8 @@ use super::rows::{Pairing, Position, Row};
 use super::run::Run;
 use super::simd::{Active, Simd};
 use super::step::Step;
-use super::strategy::{Order, Rows, Strategy};
-use super::version::{SHORTEST_RUN, Version};
+use super::strategy::{Order, Rest, Rows, Strategy};
+use super::version::{SHORTEST_RUN, Scale, Version};
 use crate::code::{Code, Node, Var};
 use crate::launch::{FrameLayout, Launch};
 use crate::worker::advance_index;
@@ -25,22 +25,37 @@ pub fn emit(
     uniforms: &Uniforms,
     results: &[Var],
 ) {
-    let Strategy { usual, order, has_rows } = &Strategy::choose(source, phase);
+    let Strategy { order, general, has_rows } = &Strategy::choose(source, phase);
     let threads = launch.threads(code);
-    let row_length = if *has_rows { launch.block_dim[0] } else { threads };
+    let row_length = if *has_rows { launch.row_length } else { threads };
     let mut sweep = Sweep { code, launch, source, phase, uniforms, results, threads, row_length };
-    match order {
-        Order::Warps { general } => sweep.warps(usual, general),
-        Order::Rows(rows, None) => sweep.rows(usual, rows),
-        Order::Rows(rows, Some(general)) => {
-            let suits = sweep.suits(usual);
-            sweep.code.open_if(suits);
-            sweep.rows(usual, rows);
-            sweep.code.open_else();
-            sweep.ranks(general);
-            sweep.code.close();
+    let ways = match order {
+        Order::Warps(usual) => {
+            return sweep.warps(usual, general.as_ref().expect("a warp may span rows"));
         }
+        Order::Rows(ways) => ways,
+    };
+    let done = sweep.code.open_block();
+    for rows in ways {
+        let next = sweep.code.open_block();
+        if let Some(Scale { factor, value }) = rows.version.scale {
+            let differs = sweep.code.compare_with(
+                CompareOp::Ne,
+                uniforms[factor].expect("it is uniform"),
+                value,
+            );
+            sweep.code.br_if(differs, next);
+        }
+        if general.is_some() {
+            let suits = sweep.suits(&rows.version);
+            sweep.code.br_unless(suits, next);
+        }
+        sweep.rows(rows);
+        sweep.code.br(done);
+        sweep.code.close();
     }
+    general.iter().for_each(|general| sweep.ranks(general));
+    sweep.code.close();
 }
 
 struct Sweep<'a> {
@@ -77,7 +92,8 @@ impl<'a> Sweep<'a> {
         suits
     }
 
-    fn rows(&mut self, version: &'a Version, rows: &Rows) {
+    fn rows(&mut self, rows: &'a Rows) {
+        let version = &rows.version;
         let zero = self.code.word(0);
         let [rank, y, z] = [zero; 3].map(|zero| self.code.var_with(zero));
         let next_row = self.code.open_loop();
@@ -97,7 +113,9 @@ impl<'a> Sweep<'a> {
             self.code.br(done);
             self.code.close();
         }
-        self.row(version, rows, start);
+        self.code.cold = rows.pairs.is_some();
+        self.row(rows, start);
+        self.code.cold = false;
         self.code.close();
 
         advance_index(self.code, &[y, z], &self.launch.block_dim[1..]);
@@ -136,7 +154,8 @@ impl<'a> Sweep<'a> {
     }
 
     /// Run by run: full steps, and then what is left of the run.
-    fn row(&mut self, version: &'a Version, rows: &Rows, start: Position) {
+    fn row(&mut self, rows: &'a Rows, start: Position) {
+        let version = &rows.version;
         let [zero, y, z] = start.index.expect("a row has an index");
         let x = self.code.var_with(zero);
         let next_run = self.code.open_loop();
@@ -152,20 +171,24 @@ impl<'a> Sweep<'a> {
         } else {
             let busy = run.is_busy(self.code);
             self.code.open_if(busy);
-            for (width, is_full) in
-                rows.full.map(|width| (width, true)).into_iter().chain([(rows.partial, false)])
-            {
-                let last_start =
-                    self.code.with(BinaryOp::Sub, end, if is_full { width.into() } else { 1 });
+            for &width in &rows.full {
+                let last_start = self.code.with(BinaryOp::Sub, end, width.into());
                 self.count_up(x, last_start, width, |sweep, x| {
-                    let (row, left) = (run.row_at(sweep.code, x), sweep.code.sub(end, x));
-                    sweep.step(
-                        version,
-                        vec![row],
-                        None,
-                        Size { width, left: (!is_full).then_some(left) },
-                    );
+                    let row = run.row_at(sweep.code, x);
+                    sweep.step(version, vec![row], None, Size { width, left: None });
                 });
+                self.code.cold = true;
+            }
+            let last = self.code.with(BinaryOp::Sub, end, 1);
+            match &rows.rest {
+                &Rest::Masked(width) => self.count_up(x, last, width, |sweep, x| {
+                    let (row, left) = (run.row_at(sweep.code, x), Some(sweep.code.sub(end, x)));
+                    sweep.step(version, vec![row], None, Size { width, left });
+                }),
+                Rest::OneByOne(single) => self.count_up(x, last, 1, |sweep, x| {
+                    let row = Row::new(run.row_at(sweep.code, x).at);
+                    sweep.step(single, vec![row], None, Size { width: 1, left: None });
+                }),
             }
             self.code.close();
         }
@@ -222,12 +245,14 @@ impl<'a> Sweep<'a> {
 
     fn general_step(&mut self, general: &Version, rank: Node, width: u32) {
         let left = Some(self.code.sub(self.threads, rank));
+        self.code.cold = true;
         self.step(
             general,
             vec![Row::new(Position { rank, index: None })],
             None,
             Size { width, left },
         );
+        self.code.cold = false;
     }
 
     /// `for (; counter <= last; counter += by) body(counter)`
@@ -265,7 +290,18 @@ impl<'a> Sweep<'a> {
         let mut simd = Simd { code: self.code, launch: self.launch, width, last, compact, scratch };
         let active = if left.is_some() { simd.prefix(count) } else { Active::All };
         let (source, uniforms, unread) = (self.source, self.uniforms, Default::default());
-        Step { simd, source, version, uniforms, rows, pairing: None, active, unread, rare: compact }
+        Step {
+            simd,
+            source,
+            version,
+            uniforms,
+            rows,
+            pairing: None,
+            active,
+            pace: Default::default(),
+            unread,
+            rare: compact,
+        }
     }
 
     /// The longest run from `start`. Of its indexes, only those that are used cost anything.

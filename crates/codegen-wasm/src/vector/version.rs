@@ -5,7 +5,7 @@
 //! and `sweep` ends each run where it stops being true.
 
 use cuda2wasm_ir::{
-    Axis, BinaryOp, Conversion, Inst, Op, ShuffleMode, Special, Type, UnaryOp, Value,
+    Axis, BinaryOp, CompareOp, Conversion, Inst, Op, ShuffleMode, Special, Type, UnaryOp, Value,
 };
 use cuda2wasm_opt::threads::{Phase, Shape, Shapes};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,10 +22,19 @@ pub enum Assumes {
     Nothing,
     /// A step lies in one row, with what usually holds for a whole warp.
     WholeWarps,
-    /// A step lies in one run. Of the comparisons, only those of the phase's guard end a run.
-    Guard,
+    /// A step is one thread, so everything is uniform.
+    OneThread,
+    /// A step lies in one run. A comparison ends one if it guards the phase, or seldom changes.
+    Guards,
     /// A step lies in one run, and every comparison of an index ends one.
     Comparisons,
+}
+
+/// A launch's value for a factor that scales the thread's index, such as a convolution's stride.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub factor: Value,
+    pub value: i64,
 }
 
 /// What ends a run, for an instruction whose first argument rises.
@@ -42,6 +51,7 @@ pub enum Limit {
 }
 
 pub struct Version<'a> {
+    pub scale: Option<Scale>,
     pub shapes: Shapes,
     /// The instructions that can be computed when a run starts, in order.
     pub indexes: Vec<&'a Inst>,
@@ -56,10 +66,12 @@ pub struct Version<'a> {
 }
 
 impl<'a> Version<'a> {
-    pub fn new(source: &Source, phase: &'a Phase, assumes: Assumes) -> Self {
-        let facts = Facts::new(source, phase, assumes);
+    pub fn new(source: &Source, phase: &'a Phase, assumes: Assumes, scale: Option<Scale>) -> Self {
+        let facts = Facts { scale, ..Facts::new(source, phase, assumes) };
         let mut shapes = Shapes::default();
-        phase.loads.iter().for_each(|&(value, _)| shapes.assume(value, Shape::Varying));
+        if assumes != Assumes::OneThread {
+            phase.loads.iter().for_each(|&(value, _)| shapes.assume(value, Shape::Varying));
+        }
         shapes.analyze(&phase.body, source.function, &source.constants, &|inst, shapes| {
             facts.seed(inst, shapes).or_else(|| Some(facts.assumption(inst, shapes)?.0))
         });
@@ -85,7 +97,49 @@ impl<'a> Version<'a> {
             phase.count.map(|(predicate, _)| predicate).filter(|p| known_at_start(p) && !does_more);
         let mut indexes = facts.indexes;
         indexes.retain(|inst| shapes.of(inst.result()) != Shape::Varying);
-        Self { shapes, indexes, limits, divisors, guards, only_counts }
+        Self { scale, shapes, indexes, limits, divisors, guards, only_counts }
+    }
+
+    /// A factor from outside the phase that is probably small, unlike the length of a row. Its
+    /// product with the thread's index is still a coordinate: it is compared with a bound, or the
+    /// same factor scales another coordinate too.
+    pub fn likely_scale(&self, source: &Source, phase: &Phase) -> Option<Value> {
+        let (mut scaled_by, mut products, mut inside) =
+            (FxHashMap::default(), Vec::new(), FxHashSet::default());
+        let mut compared = None;
+        phase.body.walk(&mut |inst| {
+            inside.extend(
+                inst.results
+                    .iter()
+                    .chain(inst.blocks.iter().flat_map(|block| &block.params))
+                    .copied(),
+            );
+            let factor = inst.args.iter().find_map(|arg| scaled_by.get(arg)).copied();
+            match (inst.op, &inst.args[..]) {
+                (Op::Compare(_), _) => compared = compared.or(factor),
+                (Op::Binary(BinaryOp::Add | BinaryOp::Sub), _) => {
+                    scaled_by.extend(factor.map(|f| (inst.result(), f)))
+                }
+                (Op::Binary(BinaryOp::Mul), &[a, b]) => {
+                    let (index, factor) = if inside.contains(&a) { (a, b) } else { (b, a) };
+                    if inside.contains(&index)
+                        && !inside.contains(&factor)
+                        && self.shapes.is_uniform(factor)
+                        && source.constants.get(factor).is_none()
+                    {
+                        let rises = self.shapes.of(index) == Shape::Affine(Some(1));
+                        scaled_by.extend(rises.then_some((inst.result(), factor)));
+                        let is_coordinate = self.indexes.iter().any(|inst| inst.result() == index);
+                        products.extend(is_coordinate.then_some((factor, rises)));
+                    }
+                }
+                _ => {}
+            }
+        });
+        let shared =
+            products.iter().find(|&&(factor, rises)| rises && products.contains(&(factor, false)));
+        let has_loop = phase.body.contains(&|inst| inst.op == Op::Loop);
+        compared.or(shared.filter(|_| has_loop && products.len() > 2).map(|&(factor, _)| factor))
     }
 }
 
@@ -105,6 +159,7 @@ fn guards(phase: &Phase) -> Option<Vec<Value>> {
 struct Facts<'a, 's> {
     source: &'s Source<'s>,
     assumes: Assumes,
+    scale: Option<Scale>,
     indexes: Vec<&'a Inst>,
     /// Values that depend on memory or on control flow within the phase.
     late: FxHashSet<Value>,
@@ -135,7 +190,20 @@ impl<'a, 's> Facts<'a, 's> {
         });
         match assumes {
             Assumes::Comparisons => deciding.clone_from(&own),
-            Assumes::Guard => {
+            Assumes::Guards => {
+                // An order changes once in a row, unless the index starts again in each period.
+                let repeats = |inst: &&Inst| {
+                    matches!(
+                        inst.op,
+                        Op::Binary(
+                            BinaryOp::Srem | BinaryOp::Urem | BinaryOp::Sdiv | BinaryOp::Udiv
+                        )
+                    )
+                };
+                let orders = |inst: &&&Inst| matches!(inst.op, Op::Compare(op) if !matches!(op, CompareOp::Eq | CompareOp::Ne));
+                if !indexes.iter().any(repeats) {
+                    deciding.extend(indexes.iter().filter(orders).map(|inst| inst.result()));
+                }
                 deciding
                     .extend(guards(phase).filter(|guards| guards.len() == 1).into_iter().flatten());
                 for inst in indexes.iter().rev() {
@@ -145,15 +213,24 @@ impl<'a, 's> Facts<'a, 's> {
                     }
                 }
             }
-            Assumes::Nothing | Assumes::WholeWarps => {}
+            Assumes::Nothing | Assumes::OneThread | Assumes::WholeWarps => {}
         }
-        Self { source, assumes, indexes, late, own, deciding }
+        Self { source, assumes, scale: None, indexes, late, own, deciding }
     }
 
     /// The shapes that follow from how threads map to lanes.
     fn seed(&self, inst: &Inst, shapes: &Shapes) -> Option<Shape> {
         let uniform_if = |holds: bool| holds.then_some(Shape::Uniform);
         match inst.op {
+            _ if self.assumes == Assumes::OneThread => Some(Shape::Uniform),
+            Op::Binary(BinaryOp::Mul) => {
+                let Scale { factor, value } = self.scale?;
+                let other = inst.args[1 - inst.args.iter().position(|&arg| arg == factor)?];
+                let Shape::Affine(Some(stride @ 1..0x10000)) = shapes.of(other) else {
+                    return None;
+                };
+                Some(Shape::Affine(Some(stride * value)))
+            }
             Op::Special(Special::ThreadIdx(_)) if self.assumes == Assumes::Nothing => {
                 Some(Shape::Varying)
             }

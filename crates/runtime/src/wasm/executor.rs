@@ -1,5 +1,6 @@
 //! Runs launches, one at a time.
 
+use std::ops::Range;
 use std::sync::atomic::{Ordering::SeqCst, fence};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -114,8 +115,8 @@ struct Job {
 struct Outcome {
     /// The time that workers spent in the kernel, added up.
     busy: Duration,
-    /// Each worker's error, after the block that it was running.
-    failures: Vec<(u64, wasmtime::Error)>,
+    /// Each worker's error, after the blocks that it was running.
+    failures: Vec<(Range<u64>, wasmtime::Error)>,
 }
 
 impl Job {
@@ -127,7 +128,7 @@ impl Job {
         let failure = self.code.call(self.kernel, worker, workspace.parameters(worker)).err();
         let failure = failure.map(|error| {
             workspace.stop();
-            (workspace.block(worker), error)
+            (workspace.blocks(worker), error)
         });
         workspace.set_block(worker, IDLE);
         let busy = start.map(|start| start.elapsed()).unwrap_or_default();
@@ -139,20 +140,21 @@ impl Job {
 fn first_cause(
     code: &Code,
     request: &Request,
-    failures: Vec<(u64, wasmtime::Error)>,
+    failures: Vec<(Range<u64>, wasmtime::Error)>,
 ) -> Option<Error> {
-    let explained = failures.into_iter().map(|(block, error)| {
+    let explained = failures.into_iter().map(|(blocks, error)| {
         let explanation = code.explain(request.kernel, &error);
         let stopped = matches!(explanation, Some((Cause::Stopped, _)));
-        ((stopped, block), explanation.ok_or(error))
+        ((stopped, blocks.start, blocks.end), explanation.ok_or(error))
     });
-    let ((_, block), explanation) = explained.min_by_key(|&(rank, _)| rank)?;
+    let ((_, block, end), explanation) = explained.min_by_key(|&(rank, _)| rank)?;
     Some(match explanation {
         Ok((cause, place)) => Error::Fault(Box::new(Fault {
             kernel: code.kernel(request.kernel).name.clone(),
             cause,
             place,
             block: request.launch.grid.index(block),
+            blocks: (end - block) as u32,
             thread: None,
             timeout: request.launch.timeout,
         })),

@@ -90,6 +90,13 @@ impl Workspace {
         u64::from_le(self.word(self.frame(worker) + frame::BLOCK).load(Relaxed))
     }
 
+    /// The blocks that a worker is running as one.
+    pub fn blocks(&self, worker: usize) -> std::ops::Range<u64> {
+        let joined =
+            u64::from_le(self.word(self.frame(worker) + frame::JOINED).load(Relaxed)) as u32;
+        self.block(worker)..self.block(worker).saturating_add(joined.into())
+    }
+
     pub fn set_block(&self, worker: usize, block: u64) {
         self.store(self.frame(worker) + frame::BLOCK, &block.to_le_bytes());
     }

@@ -41,7 +41,9 @@ impl Simd<'_> {
                 Some(self.select(condition, a, b, ty))
             }
             (Op::MulAdd | Op::Fma, &[(a, _), (b, _), (c, _)]) => {
-                let [a, b, c] = [a, b, c].map(|arg| self.vectors(arg, ty));
+                // x86 overwrites the first factor, and a splat is needed again.
+                let factors = if a.uniform().is_some() { [b, a, c] } else { [a, b, c] };
+                let [a, b, c] = factors.map(|arg| self.vectors(arg, ty));
                 Some(self.map(self.launch.multiply_add(op, ty), &[&a, &b, &c]))
             }
             _ => None,

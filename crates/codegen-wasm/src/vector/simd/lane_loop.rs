@@ -73,6 +73,15 @@ impl Simd<'_> {
         active: &Active,
     ) -> Lanes {
         let (pointer, ty) = (args[0].0, args[1].1);
+        if self.width == 1 {
+            let operands: Scalars = args[1..].iter().map(|(operand, _)| operand.base()).collect();
+            return Lanes::Uniform(self.code.atomic(
+                op,
+                sharing,
+                self.code.address(pointer.base()),
+                &operands,
+            ));
+        }
         let Some(pointer) = pointer.uniform() else {
             let compact = self.compact || sharing == Sharing::Contended;
             let mut simd = Simd { code: self.code, compact, ..*self };
@@ -108,6 +117,14 @@ impl Simd<'_> {
 
     /// Stores every lane, active or not, in the form that it has in a vector.
     pub fn store_all(&mut self, at: Address, value: &Lanes, ty: Type) {
+        if self.width == 1 {
+            let lane = if ty == Type::Bool {
+                self.code.with(BinaryOp::Mul, value.base(), -1)
+            } else {
+                value.base()
+            };
+            return self.code.store_raw(at, lane);
+        }
         for (index, vector) in (0..).zip(self.vectors(value, ty)) {
             self.code.store_raw(at.plus(16 * index), vector);
         }
@@ -115,6 +132,9 @@ impl Simd<'_> {
 
     /// The inverse of [`Self::store_all`].
     pub fn reload(&mut self, at: Address, ty: Type) -> Lanes {
+        if self.width == 1 {
+            return Lanes::Uniform(self.read_lane(at, ty));
+        }
         let count = self.count(ty) as u32;
         let vectors =
             (0..count).map(|index| self.code.load_raw(Ty::V128, at.plus(16 * index))).collect();
@@ -123,6 +143,11 @@ impl Simd<'_> {
 
     pub(super) fn slot(&self, index: usize) -> Address {
         self.scratch.plus(index as u32 * Self::SCRATCH_SLOT)
+    }
+
+    fn read_lane(&mut self, at: Address, ty: Type) -> Node {
+        let value = self.code.load_raw(ty.into(), at);
+        if ty == Type::Bool { self.code.with(BinaryOp::And, value, 1) } else { value }
     }
 
     fn spill(&mut self, args: &[Typed]) {
@@ -148,8 +173,7 @@ impl Simd<'_> {
             _ => {
                 let slot = self.slot(index);
                 let place = element(self.code, slot, lane, ty);
-                let value = self.code.load_raw(ty.into(), place);
-                if ty == Type::Bool { self.code.with(BinaryOp::And, value, 1) } else { value }
+                self.read_lane(place, ty)
             }
         };
         args.iter().enumerate().map(scalar).collect()

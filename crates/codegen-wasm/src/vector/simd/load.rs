@@ -8,7 +8,7 @@ use cuda2wasm_ir::{BinaryOp, Conversion, MemType, Op, Type};
 use cuda2wasm_opt::threads::Shape;
 
 use super::{Active, Lanes, Pattern, Place, Simd, Vectors};
-use crate::code::{Address, Memory, Node, Pure, Ty};
+use crate::code::{Address, Node, Pure, Ty};
 
 /// The largest stride at which all 32 lanes stay within half the margin of any one of them.
 const NEAR: i64 = abi::MARGIN as i64 / 2 / 32;
@@ -29,33 +29,23 @@ impl Simd<'_> {
             Pattern::Strided(stride) if (-NEAR..=NEAR).contains(&stride) => {
                 self.load_near(ty, place, stride)
             }
-            Pattern::Spaced => self.load_testing(&[1, 2], ty, place, active),
+            Pattern::Spaced => self.load_testing(ty, place, active),
             Pattern::Irregular if !place.in_record || self.compact => {
-                self.load_testing(&[1], ty, place, active)
+                self.load_testing(ty, place, active)
             }
             _ => self.load_apart(ty, place, active),
         })
     }
 
-    /// Tests for strides of these many elements, which vector loads can serve.
-    fn load_testing(
-        &mut self,
-        strides: &[u32],
-        ty: MemType,
-        place: &Place,
-        active: &Active,
-    ) -> Vectors {
+    /// Tests whether the lanes lie side by side after all.
+    fn load_testing(&mut self, ty: MemType, place: &Place, active: &Active) -> Vectors {
         let vars: Vec<_> =
             (0..self.count(ty.value_type())).map(|_| self.code.var(Ty::V128)).collect();
-        let done = self.code.open_block();
-        for stride in strides.iter().map(|elements| elements * ty.size()) {
-            let matches = self.has_stride(place, stride);
-            self.code.open_if(matches);
-            let vectors = self.load_near(ty, place, stride.into());
-            self.code.set_all(&vars, &vectors);
-            self.code.br(done);
-            self.code.close();
-        }
+        let adjacent = self.has_stride(place, ty.size());
+        self.code.open_if(adjacent);
+        let vectors = self.load_near(ty, place, ty.size().into());
+        self.code.set_all(&vars, &vectors);
+        self.code.open_else();
         let vectors = self.load_apart(ty, place, active);
         self.code.set_all(&vars, &vectors);
         self.code.close();
@@ -120,20 +110,19 @@ impl Simd<'_> {
 
     /// One vector, from a load for each of its lanes.
     fn load_lanes(&mut self, ty: MemType, lanes: &[Address], in_record: bool) -> Node {
-        let (first, rest): (_, fn(u8) -> Memory) = match ty.size() {
+        // A float goes straight to a vector register, where an integer would make a detour.
+        let ty = match ty.size() {
             size @ (4 | 8) if in_record => return self.load_field(lanes, size),
-            4 => (Memory::V128Load32Zero, Memory::V128Load32Lane),
-            8 => (Memory::V128Load64Zero, Memory::V128Load64Lane),
-            _ => {
-                let lanes: Vec<_> =
-                    lanes.iter().map(|&at| self.code.load_scalar(self.launch, ty, at)).collect();
-                return self.build(&lanes);
-            }
+            4 => MemType::F32,
+            8 => MemType::F64,
+            _ => ty,
         };
-        let start = self.code.load(first, lanes[0], &[]);
-        (1..)
-            .zip(&lanes[1..])
-            .fold(start, |vector, (lane, &at)| self.code.load(rest(lane), at, &[vector]))
+        let lanes: Vec<_> =
+            lanes.iter().map(|&at| self.code.load_scalar(self.launch, ty, at)).collect();
+        let vector = self.build(&lanes);
+        // Or an engine would load every lane of the step into a register before it inserted any.
+        self.code.store_raw(self.scratch, vector);
+        vector
     }
 
     /// One field of a record in each lane. It loads sixteen bytes of each, so that the engine can

@@ -1,9 +1,9 @@
 //! Varying conditions, and the set of lanes that are running.
 
-use cuda2wasm_ir::{BinaryOp, CompareOp, Type, UnaryOp};
+use cuda2wasm_ir::{BinaryOp, CompareOp, Type};
 
-use super::{Lanes, Simd, Vectors, lane_size};
-use crate::code::{Code, Node, Pure};
+use super::{Bounded, Lanes, Simd, Vectors, lane_size};
+use crate::code::{Node, Pure};
 
 /// A condition in each lane, with two scalar tests that are much cheaper than the vectors when it
 /// compares indexes. Either may be false without the opposite being true.
@@ -25,58 +25,6 @@ pub enum Active {
         vectors: Vectors,
         bits: Node,
     },
-}
-
-/// How far an index can move in the direction of its stride before a comparison with a bound
-/// changes, or the index wraps.
-pub struct Room {
-    /// The comparison where the index is now.
-    pub holds: Node,
-    pub while_true: Node,
-    pub while_false: Node,
-}
-
-impl Room {
-    /// For `op` applied to `args`, of which one is affine and the other uniform. A stride that is
-    /// not known must be positive.
-    pub fn of(code: &mut Code, op: CompareOp, args: [&Lanes; 2]) -> Option<(Self, Node)> {
-        use CompareOp::*;
-        let (mut index, mut stride, mut bound, mut index_first) = match args {
-            [&Lanes::Affine { base, stride }, &Lanes::Uniform(bound)] => {
-                (base, stride, bound, true)
-            }
-            [&Lanes::Uniform(bound), &Lanes::Affine { base, stride }] => {
-                (base, stride, bound, false)
-            }
-            _ => return None,
-        };
-        let holds = code.compare(op, args[0].base(), args[1].base());
-        // Flipping every bit reverses the order, so that the index rises.
-        if code.known(stride).is_some_and(|stride| stride.signed() < 0) {
-            [index, bound] = [index, bound].map(|value| code.unary(UnaryOp::Not, value));
-            stride = code.with(BinaryOp::Mul, stride, -1);
-            index_first = !index_first;
-        }
-        let to_bound = code.sub(bound, index);
-        let short_of_bound = code.with(BinaryOp::Sub, to_bound, 1);
-        let to_wrap = Self::before_wrap(code, index, matches!(op, Slt | Sle));
-        let (while_true, while_false) = match (op, index_first) {
-            (Eq, _) => (code.int_like(index, 0), short_of_bound),
-            (Ne, _) => (short_of_bound, code.int_like(index, 0)),
-            (Slt | Ult, true) => (short_of_bound, to_wrap),
-            (Slt | Ult, false) => (to_wrap, to_bound),
-            (_, true) => (to_bound, to_wrap),
-            (_, false) => (to_wrap, short_of_bound),
-        };
-        Some((Self { holds, while_true, while_false }, stride))
-    }
-
-    /// How far `index` can rise before it wraps.
-    pub fn before_wrap(code: &mut Code, index: Node, signed: bool) -> Node {
-        let unused = 64 - code.number_type(index).bits() + u32::from(signed);
-        let largest = code.int_like(index, (u64::MAX >> unused) as i64);
-        code.sub(largest, index)
-    }
 }
 
 impl Simd<'_> {
@@ -146,28 +94,11 @@ impl Simd<'_> {
         if negated {
             vectors = vectors.iter().map(|&vector| self.not(vector)).collect();
         }
-        let Some((room, stride)) = Room::of(self.code, op, args) else {
+        let Some(bounded) = Bounded::of(self.code, op, args) else {
             return self.unknown_mask(vectors);
         };
-        let (span, fails) = (self.span(stride), self.code.not(room.holds));
-        let [all, none] =
-            [(room.holds, room.while_true), (fails, room.while_false)].map(|(now, room)| {
-                let stays = self.code.compare(CompareOp::Ule, span, room);
-                self.code.and(now, stays)
-            });
+        let [all, none] = bounded.throughout(self.code, self.last);
         Mask { vectors, all, none }
-    }
-
-    /// How far an index moves from the first thread to the last, or all ones if that is too far.
-    fn span(&mut self, stride: Node) -> Node {
-        let last = self.code.convert(
-            cuda2wasm_ir::Conversion::Zext,
-            self.last,
-            self.code.number_type(stride),
-        );
-        let (span, too_far) = (self.code.mul(stride, last), self.code.int_like(stride, -1));
-        let small = self.code.compare_with(CompareOp::Ult, stride, 1 << 26);
-        self.code.select(small, span, too_far)
     }
 
     /// `a` where `mask` is set, and `b` elsewhere.

@@ -1,6 +1,7 @@
 //! Operations on the lanes of one step: the group of consecutive threads that run together.
 
 mod arithmetic;
+mod bounded;
 mod convert;
 mod divide;
 mod lane_loop;
@@ -15,8 +16,9 @@ use cuda2wasm_opt::threads::Shape;
 use smallvec::SmallVec;
 
 pub use arithmetic::Typed;
+pub use bounded::{Bounded, before_wrap};
 pub use lane_loop::element;
-pub use mask::{Active, Mask, Room};
+pub use mask::{Active, Mask};
 pub use place::{Pattern, Place};
 pub use store::Store;
 
@@ -61,7 +63,7 @@ impl Lanes {
 pub struct Simd<'a> {
     pub code: &'a mut Code,
     pub launch: &'a Launch<'a>,
-    /// Lanes in the step: a multiple of four, up to 32.
+    /// Lanes in the step: a multiple of four up to 32, or one, and then every value is uniform.
     pub width: u32,
     /// The index of the last lane that holds a thread.
     pub last: Node,
@@ -96,23 +98,33 @@ impl Simd<'_> {
                 }
                 SmallVec::from_elem(self.code.splat(value), self.count(ty))
             }
-            Lanes::Affine { base, stride } => {
-                let (add, base) = (
-                    Self::by_lane_size(ty, [Pure::I32x4Add, Pure::I64x2Add]),
-                    self.code.splat(base),
-                );
-                let (per_vector, count) = (16 / lane_size(ty), self.count(ty) as u32);
-                let vector = |index: u32| {
-                    let offsets: SmallVec<[Node; 4]> = (0..per_vector)
-                        .map(|lane| index * per_vector + lane)
-                        .map(|lane| self.code.with(BinaryOp::Mul, stride, lane.into()))
-                        .collect();
-                    let offsets = self.build(&offsets);
-                    self.code.pure(add, &[base, offsets])
-                };
-                (0..count).map(vector).collect()
+            Lanes::Affine { base, stride } => self.ramp(base, stride, ty),
+        }
+    }
+
+    fn ramp(&mut self, base: Node, stride: Node, ty: Type) -> Vectors {
+        let [add, mul] = Self::by_lane_size(
+            ty,
+            [[Pure::I32x4Add, Pure::I32x4Mul], [Pure::I64x2Add, Pure::I64x2Mul]],
+        );
+        let (known_base, known_stride) =
+            (self.code.known(base).is_some(), self.code.known(stride).is_some());
+        let mut vectors = self.gather(ty, |simd, lane| {
+            let mut value = simd.code.int_like(base, lane.into());
+            if known_stride {
+                value = simd.code.mul(value, stride);
+            }
+            if known_stride && known_base { simd.code.add(value, base) } else { value }
+        });
+        for (op, operand, folded) in
+            [(mul, stride, known_stride), (add, base, known_stride && known_base)]
+        {
+            if !folded {
+                let operand = self.code.splat(operand);
+                vectors = self.map_with(op, &vectors, operand);
             }
         }
+        vectors
     }
 
     /// The value that `vectors` hold.

@@ -1,6 +1,6 @@
 //! Where the lanes of an access lie in memory.
 
-use cuda2wasm_ir::{BinaryOp, CompareOp, Type, UnaryOp};
+use cuda2wasm_ir::{BinaryOp, CompareOp, Type};
 use cuda2wasm_opt::threads::Shape;
 
 use super::{Active, Lanes, Simd};
@@ -73,23 +73,22 @@ impl Simd<'_> {
         active: &Active,
         sink: Option<Address>,
     ) -> Vec<Address> {
-        let sink = sink.map(|sink| {
-            self.code.with(
-                BinaryOp::Add,
-                sink.base,
-                i64::from(sink.offset) - i64::from(place.offset),
-            )
-        });
+        let sink = sink.unwrap_or(self.launch.record.at(place.offset));
+        let sink = self.code.with(
+            BinaryOp::Add,
+            sink.base,
+            i64::from(sink.offset) - i64::from(place.offset),
+        );
         let lanes = 0..self.width;
         let pointers: Vec<Node> = match (active, &place.pointer) {
+            (_, &Lanes::Affine { base, stride }) => {
+                self.spaced_pointers(base, stride, active, sink)
+            }
             (Active::All, pointer) => {
                 lanes.map(|lane| self.lane(pointer, Type::Ptr, lane)).collect()
             }
-            (&Active::Some { bits, .. }, &Lanes::Affine { base, stride }) => {
-                lanes.map(|lane| self.spaced_pointer([base, stride], lane, bits, sink)).collect()
-            }
             (Active::Some { vectors, .. }, pointer) => {
-                let sink = Lanes::Uniform(sink.unwrap_or(self.launch.record));
+                let sink = Lanes::Uniform(sink);
                 let [pointers, sinks] =
                     [pointer, &sink].map(|lanes| self.vectors(lanes, Type::Ptr));
                 let safe = Lanes::Vector(self.blend(vectors, &pointers, &sinks));
@@ -103,22 +102,23 @@ impl Simd<'_> {
         pointers.into_iter().map(address).collect()
     }
 
-    fn spaced_pointer(
+    /// Each follows from the last, so that an engine finds nothing to compute ahead of a loop for
+    /// what may be its cold path.
+    fn spaced_pointers(
         &mut self,
-        [base, stride]: [Node; 2],
-        lane: u32,
-        active: Node,
-        sink: Option<Node>,
-    ) -> Node {
-        let code = &mut *self.code;
-        let (is_active, mut lane) = (code.with(BinaryOp::And, active, 1 << lane), code.word(lane));
-        if sink.is_none() {
-            // Choosing a lane rather than a pointer lets the choice move out of a loop.
-            let first_active = code.unary(UnaryOp::Ctz, active);
-            lane = code.select(is_active, lane, first_active);
-        }
-        let offset = code.mul(lane, stride);
-        let own = code.add(base, offset);
-        sink.map_or(own, |sink| code.select(is_active, own, sink))
+        base: Node,
+        stride: Node,
+        active: &Active,
+        sink: Node,
+    ) -> Vec<Node> {
+        let mut next = base;
+        let pointer = |lane: u32| {
+            let own = next;
+            next = self.code.add(own, stride);
+            let &Active::Some { bits, .. } = active else { return own };
+            let is_active = self.code.with(BinaryOp::And, bits, 1 << lane);
+            self.code.select(is_active, own, sink)
+        };
+        (0..self.width).map(pointer).collect()
     }
 }

@@ -9,6 +9,9 @@ use crate::code::Node;
 impl Simd<'_> {
     /// A bit for each active lane whose `predicate` holds.
     pub fn ballot(&mut self, predicate: &Lanes, active: &Active) -> Node {
+        if self.width == 1 {
+            return predicate.base();
+        }
         let predicate = self.vectors(predicate, Type::Bool);
         let voting = self.narrow(active, &predicate);
         self.bits(&voting)

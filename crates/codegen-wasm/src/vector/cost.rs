@@ -1,0 +1,107 @@
+//! Rough costs of a phase, from which its steps are sized.
+
+use cuda2wasm_ir::{BinaryOp, Block, Inst, Op, Type, UnaryOp, Value};
+use cuda2wasm_opt::threads::{Shape, Shapes};
+use rustc_hash::FxHashSet;
+
+use super::Source;
+use super::simd::{Pattern, lane_size};
+
+/// The rounds that a loop is taken to run.
+const ROUNDS: f32 = 8.0;
+/// How much longer than the average lane the last one stays in a loop that the data ends.
+const STRAGGLING: f32 = 1.5;
+
+/// The most vectors that each four lanes keep through an innermost loop.
+pub fn registers(source: &Source, body: &Block, shapes: &Shapes) -> u32 {
+    let mut registers = 0;
+    body.walk(&mut |inst| {
+        if inst.op == Op::Loop && !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) {
+            registers = registers.max(held_through(source, inst, shapes));
+        }
+    });
+    registers
+}
+
+fn held_through(source: &Source, inst: &Inst, shapes: &Shapes) -> u32 {
+    let body = &inst.blocks[0];
+    let mut held: FxHashSet<Value> = body.params.iter().copied().collect();
+    body.for_each_use(&mut |value| _ = held.insert(value));
+    body.walk(&mut |inner| inner.results.iter().for_each(|result| _ = held.remove(result)));
+    let vectors = held.into_iter().filter(|&value| shapes.of(value) == Shape::Varying);
+    let masks = u32::from(shapes.diverges(body));
+    masks + vectors.map(|value| lane_size(source.function.types[value]) / 4).sum::<u32>()
+}
+
+/// Whether taking lanes apart and putting them together costs more than vectors save.
+pub fn prefers_one_thread(source: &Source, body: &Block, shapes: &Shapes) -> bool {
+    let [as_vector, one_by_one] = Estimate { source, shapes }.block(body);
+    one_by_one < as_vector
+}
+
+struct Estimate<'a> {
+    source: &'a Source<'a>,
+    shapes: &'a Shapes,
+}
+
+impl Estimate<'_> {
+    /// Instructions for four threads: as one vector, and one by one.
+    fn block(&self, block: &Block) -> [f32; 2] {
+        let costs = block.insts.iter().map(|inst| self.inst(inst));
+        costs.fold([0.0; 2], |sum, cost| [sum[0] + cost[0], sum[1] + cost[1]])
+    }
+
+    fn inst(&self, inst: &Inst) -> [f32; 2] {
+        let varies = |value: &Value| self.shapes.of(*value) == Shape::Varying;
+        match inst.op {
+            Op::Const(_) | Op::Undef | Op::Special(_) => [0.0; 2],
+            Op::If => {
+                let [a, b] = [0, 1].map(|arm| self.block(&inst.blocks[arm]));
+                // A lane's own branch is often mispredicted, where a mask is not.
+                let [mask, miss] = if varies(&inst.args[0]) { [3.0, 32.0] } else { [1.0, 4.0] };
+                [mask + a[0] + b[0], miss + a[1].max(b[1])]
+            }
+            Op::Loop => {
+                let [vector, scalar] = self.block(&inst.blocks[0]);
+                let ends_by_data = inst.blocks[0].insts.iter().any(|exit| {
+                    exit.op == Op::BreakIf
+                        && varies(&exit.args[0])
+                        && self.source.addresses.depends_on_data(exit.args[0])
+                });
+                [
+                    ROUNDS * if ends_by_data { (vector + 4.0) * STRAGGLING } else { vector },
+                    ROUNDS * scalar,
+                ]
+            }
+            Op::Load(access) | Op::Store(access) => {
+                let (pointer, addresses) = (inst.args[0], &self.source.addresses);
+                let from_data = addresses.depends_on_data(pointer);
+                let vector = match Pattern::of(self.shapes.of(pointer), access.ty.size(), from_data)
+                {
+                    Pattern::Single | Pattern::Contiguous => 1.0,
+                    _ if addresses.is_in_record(pointer) => 4.0,
+                    Pattern::Strided(_) | Pattern::Spaced | Pattern::Irregular => 6.0,
+                    Pattern::Scattered => 13.0,
+                };
+                [vector, 4.0]
+            }
+            Op::Atomic(..) if self.shapes.is_uniform(inst.args[0]) => [30.0, 160.0],
+            Op::Atomic(..) => [30.0, 12.0],
+            _ if !inst.results.iter().any(varies) => [0.25, 4.0],
+            op => [self.vector_arithmetic(op, inst), 4.0],
+        }
+    }
+
+    fn vector_arithmetic(&self, op: Op, inst: &Inst) -> f32 {
+        use BinaryOp::*;
+        let ty = self.source.function.types[inst.result()];
+        let by_lane = || !self.shapes.is_uniform(inst.args[1]);
+        match op {
+            Op::Binary(Shl | Sshr | Ushr | Sdiv | Udiv | Srem | Urem) if by_lane() => 20.0,
+            Op::Binary(SmulHigh | UmulHigh | Sdiv | Udiv | Srem | Urem) if ty == Type::I64 => 20.0,
+            Op::Unary(UnaryOp::Clz | UnaryOp::Ctz) => 12.0,
+            Op::Binary(Mul) if ty == Type::I64 => 16.0,
+            _ => (lane_size(ty) / 4) as f32,
+        }
+    }
+}
