@@ -64,7 +64,7 @@ impl<'a> Strategy<'a> {
         };
         let assumes = if traits.is_light() { Assumes::Comparisons } else { Assumes::Guards };
         let plain = version(assumes);
-        if cost::prefers_one_thread(source, &phase.body, &plain.shapes).into() == 1 {
+        if cost::prefers_one_thread(source, &phase.body, &plain.shapes) {
             let rest = Rest::OneByOne(version(Assumes::OneThread));
             let rows = Rows { version: plain, pairs: None, full: Vec::new(), rest };
             return Self { order: Order::Rows(vec![rows]), general: None, has_rows };
@@ -122,11 +122,10 @@ impl Traits {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
         let registers = cost::registers(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
-                (..=3, ..=400) => 16,
-                (..=8, ..=HEAVY) => 8,
-                _ => 4,
-            },
-        ;
+            (..=3, ..=400) => 16,
+            (..=8, ..=HEAVY) => 8,
+            _ => 4,
+        };
         let pairing = (self.uses_y && self.size <= MODEST && registers <= 1)
             .then(|| Pairing::new(source, phase, &version))
             .flatten();
@@ -141,4 +140,3 @@ impl Traits {
         Rows { version, pairs: pairing.map(|pairing| (pairing, width)), full, rest }
     }
 }
-
