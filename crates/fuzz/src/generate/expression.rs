@@ -39,6 +39,7 @@ const CONDITION: Forms = Forms {
         "($n % 3 == 0)", "($c && $c)", "($c && $c)", "($c || $c)", "(!$c)", "($a < $k)", "($a < $k)",
         "($a >= $k)", "($a <= $k)", "($a > $k)", "($a == $k)", "($a != $k)", "($a < $a)", "($A < $k)",
         "($A - $k < $k)", "($A >= #u)", "($a < #i)", "((long long)$a * 0x1000001 < #l)",
+        "($a + 0ll < $k)", "($A + 0ll > #u)", "($a < (int)#u)", "($a + 0ull <= #L)",
     ],
     device: &[],
 };
@@ -53,7 +54,7 @@ fn special(ty: Type) -> Forms {
               "__float2int_rn($f)", "(unsigned char)$f + 0"],
         ),
         Type::Unsigned => (&["$A", "$u * 2654435761u"], &["__umulhi($u, $u)", "__brev($u)"]),
-        Type::Long => (&["$l >> ($n & 63)", "(long long)$a * $k"], &["__mul64hi($l, $l)"]),
+        Type::Long => (&["$l >> ($n & 63)", "(long long)$a * $k", "$A + 0ll", "$a + #l"], &["__mul64hi($l, $l)"]),
         Type::ULong => (&["$L << ($n & 63)", "$L >> 32"], &["__umul64hi($L, $L)"]),
         Type::Float => (&["$i * 0.125f"], &["__int_as_float($i)", "__saturatef($f)"]),
         _ => (&["$f * 0.5"], &["__longlong_as_double($l)"]),
@@ -179,17 +180,29 @@ impl Writer<'_> {
         Code(vec![Part::Expression(Type::Int, bound.to_string().into())])
     }
 
-    /// An affine function of one or two indices, or a quotient or remainder of one.
+    /// An affine function of indices, which may wrap, or a quotient or remainder of one.
     fn index(&mut self, ty: Type) -> Code {
         #[rustfmt::skip]
-        const FORMS: &[&str] = &[
-            "I", "I", "I", "I", "I + 1", "I - 1", "I + $k", "I - $k", "$k - I", "I * 2", "I * 3 + 1", "I + J",
-            "I * w + J", "J * 16 + I", "I / w", "I % w", "I / 4", "I % 8", "I % 3", "I >> 1", "I & 31",
-            "I ^ 1", "I + #u", "I * #i", "(I + $k) / w", "I / w * w + J % w",
+        const AFFINE: &[&str] = &[
+            "I + 1", "I + $k", "I - $k", "(int)I - $k", "(int)I - $k", "$k - I", "I * 2", "I * 3 - 50",
+            "I + J", "I * w + J", "J * 16 + I", "I + U", "(int)(I + U)", "I * #i", "I << 26",
         ];
-        let [first, second] = [(); 2].map(|()| &self.choose(self.scope.indices.iter()).text);
-        let form = self.g.pick(FORMS).replace('J', "\0").replace('I', first).replace('\0', second);
-        Code(vec![Part::Expression(ty, self.fill(&format!("({ty})({form})"), ty, 0))])
+        #[rustfmt::skip]
+        const PIECEWISE: &[&str] = &[
+            "I / w", "I % w", "I / (-w - 1)", "I / 4", "I % 8", "I % 3", "I / 24", "I % 24", "I / 32",
+            "I % 64", "I >> 1", "I >> 4", "I >> 5", "I & 31", "I & ~15", "I & 32", "I ^ 1", "I | 7",
+            "(long long)I * 3 >> 31", "(short)I", "(unsigned char)I",
+        ];
+        let wrapping = if self.scope.in_kernel { "u" } else { "2147483620u" };
+        let mut text = self.choose(self.scope.indices.iter()).text.clone();
+        let steps = [AFFINE, PIECEWISE, AFFINE, PIECEWISE];
+        for forms in &steps[self.g.pick(&[0..0, 0..1, 0..1, 1..2, 0..2, 0..2, 0..2, 1..3, 0..4])] {
+            let other = &self.choose(self.scope.indices.iter()).text;
+            let step = self.g.pick(forms).replace('U', wrapping);
+            let pieces: Vec<_> = step.split('I').map(|piece| piece.replace('J', other)).collect();
+            text = format!("({})", pieces.join(&text));
+        }
+        Code(vec![Part::Expression(ty, self.fill(&format!("({ty}){text}"), ty, 0))])
     }
 
     /// An index into a buffer of [`Rows::Plenty`](crate::case::Rows::Plenty).

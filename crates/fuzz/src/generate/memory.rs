@@ -4,7 +4,7 @@
 use super::statement::MAX_TRIPS;
 use super::{Generator, Scope, Together, Value};
 use crate::case::{Rows, Shape};
-use crate::code::Code;
+use crate::code::{Code, Part};
 use crate::types::Type;
 
 /// Indices that no two threads share, each with whether it can be negative.
@@ -49,6 +49,29 @@ fn index_variable(g: &mut Generator) -> Value {
 fn knowing(mut scope: Scope, index: &Value) -> Scope {
     scope.in_range.push(index.clone());
     scope.with_index(index.clone())
+}
+
+/// Saves expressions directly, so that nothing later can hide a wrong one.
+pub fn observe(g: &mut Generator, scope: &Scope) -> Option<Code> {
+    use Type::*;
+    scope.in_kernel.then_some(())?;
+    let forms = [
+        ("$a", Int),
+        ("$a", Long),
+        ("$A", ULong),
+        ("$c", Int),
+        ("$c", UChar),
+        ("$i", Int),
+        ("$l", Long),
+        ("$x", Float),
+        ("$d", Double),
+    ];
+    let line = |_| {
+        let (hole, ty) = g.pick(&forms);
+        let out = g.output(ty, Rows::Threads, 1);
+        g.fill(&format!("{out}[id] += {hole};"), ty, scope)
+    };
+    Some(Code(vec![Part::Statements((0..3).map(line).collect())]))
 }
 
 /// Work under a test that an index is in range.

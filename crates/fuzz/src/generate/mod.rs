@@ -30,7 +30,7 @@ use crate::types::Type;
 pub fn generate(seed: u64) -> Case {
     let mut rng = Rng::with_seed(seed);
     let case = Case { portable: rng.u8(..5) == 0, ..Case::default() };
-    let (budget, depth) = (rng.u32(2..12), rng.u32(1..4));
+    let (budget, depth) = (rng.u32(1..14).min(rng.u32(1..14)), rng.u32(1..4));
     let dimensions = [1, 1, 1, 2, 2, 3][rng.usize(..6)];
     let mut g = Generator { rng, case, names: 0, budget, depth, dimensions, tile: Type::Int };
 

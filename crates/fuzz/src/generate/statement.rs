@@ -20,6 +20,7 @@ const KINDS: &[(u32, Kind)] = &[
     (2, switch),
     (2, gotos),
     (2, call),
+    (10, memory::observe),
     (6, memory::guarded),
     (4, memory::shared_out_loop),
     (2, memory::vectors),

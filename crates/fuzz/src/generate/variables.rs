@@ -62,6 +62,7 @@ fn variable(g: &mut Generator, scope: &mut Scope) -> Vec<Value> {
             format!("float4 {name} = make_float4($f, 1.0f, 2.0f, $f);"),
             vec![(".x", Float), (".w", Float)],
         ),
+        10 | 11 => (format!("{ty} {name} = $a;"), vec![("", ty)]),
         _ => (format!("{ty} {name} = $s;"), vec![("", ty)]),
     };
     let code = g.fill(&definition, ty, scope);
