@@ -30,3 +30,5 @@
 #include "algorithm"
 #include "limits"
 #include "utility"
+
+#include "builtin/ptx.h"

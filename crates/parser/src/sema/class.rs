@@ -224,9 +224,7 @@ pub fn field<'a>(
         (field.attributes, field.default) = (declarator.attributes, declarator.init);
         field.width = declarator.bit_width.map(|width| bit_width(scope, ty, width)).transpose()?;
     }
-    if declaration.keywords.has_any(&[Keyword::Shared, Keyword::Constant, Keyword::Managed]) {
-        bail!(span, "a data member cannot have a memory space of its own");
-    }
+
     Ok(scope.cx.alloc(field))
 }
 

@@ -215,13 +215,12 @@ pub fn standard<'a>(cx: Cx<'a>, value: &'a Expr<'a>, to: Type<'a>) -> Result<Opt
     }))
 }
 
-/// Whether a pointer to `from` converts to a pointer to `to` by adding qualifiers safely.
+/// Whether a pointer to `from` converts to a pointer to `to` by adding qualifiers. Unlike C++,
+/// nvcc lets `T**` become `const T**`.
 fn gains_only_qualifiers<'a>(from: Type<'a>, to: Type<'a>) -> bool {
     to.quals.contains(from.quals)
         && match (from.kind, to.kind) {
-            (Kind::Pointer(&inner), Kind::Pointer(&other)) if to.quals.constant => {
-                gains_only_qualifiers(inner, other)
-            }
+            (Kind::Pointer(&inner), Kind::Pointer(&other)) => gains_only_qualifiers(inner, other),
             (from, to) => from == to,
         }
 }

@@ -2,6 +2,7 @@
 
 use cuda2wasm_ir::Span;
 
+use super::build::Build;
 use super::context::Lazy;
 use super::entity::{Entity, Overload, Template, require_supported};
 use super::lookup::{self, Filter};
@@ -10,7 +11,7 @@ use super::scope::{Binding, Directive, Entry, Scope, ScopeKind};
 use super::types::{Kind, Type, TypedefAlignment};
 use super::{class, constant, expr, function, layout, packs, special, type_expr, variable};
 use crate::error::{Error, Result, bail};
-use crate::preprocess::{Keyword, literal};
+use crate::preprocess::Keyword;
 use crate::syntax::ast::{self, Decl, Declaration, Declarator, Id, Ident, Init, Pos, TypeKind};
 use crate::syntax::index::{Declared, Item, ItemKind, Role};
 use crate::syntax::{self};
@@ -273,10 +274,8 @@ pub fn static_assert<'a>(
         return Ok(());
     }
     let mut text = String::from("static assertion failed");
-    if let Some(ast::Expr { kind: ast::ExprKind::Strings(tokens), .. }) = message
-        && let Ok(decoded) =
-            literal::string(tokens.iter().map(|token| scope.cx.source.symbols.spelling(token.kind)))
-    {
+    if let Some(ast::Expr { kind: ast::ExprKind::Strings(tokens), .. }) = message {
+        let decoded = expr::text(Build::at(scope.cx, condition.span), tokens)?;
         text = format!("{text}: {}", String::from_utf8_lossy(&decoded.bytes));
     }
     Err(Error::new(condition.span, text).fatal())

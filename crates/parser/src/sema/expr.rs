@@ -15,8 +15,8 @@ use super::{
     member, names, packs, stmt, type_expr,
 };
 use crate::error::{Error, Result, bail, recover};
-use crate::preprocess::Punct;
 use crate::preprocess::literal::{self, Encoding, FloatKind, IntKind, Number};
+use crate::preprocess::{Punct, Token};
 use crate::syntax::ast::{self, ExprKind as Syntax, Id, Ident, Name};
 
 /// A checked expression, or something that gets its type only from what it initialises.
@@ -281,7 +281,7 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
 
 fn literal<'a>(b: Build<'a>, syntax: Syntax<'a>) -> Result<&'a Expr<'a>> {
     let symbols = b.cx.source.symbols;
-    let invalid = |error: literal::LiteralError| Error::new(b.span, error.to_string()).fatal();
+    let invalid = |error| invalid_literal(b.span, error);
     match syntax {
         Syntax::Number(text) => Ok(number(b, literal::number(&symbols[text]).map_err(invalid)?)),
         Syntax::Char(text) => {
@@ -291,13 +291,19 @@ fn literal<'a>(b: Build<'a>, syntax: Syntax<'a>) -> Result<&'a Expr<'a>> {
                 character.value.into(),
             ))
         }
-        Syntax::Strings(tokens) => {
-            let text = literal::string(tokens.iter().map(|token| symbols.spelling(token.kind)))
-                .map_err(invalid)?;
-            Ok(string(b, text))
-        }
+        Syntax::Strings(tokens) => Ok(string(b, text(b, tokens)?)),
         _ => bail!(b.span, "a pack cannot be expanded here"),
     }
+}
+
+fn invalid_literal(span: Span, error: literal::LiteralError) -> Error {
+    Error::new(span, error.to_string()).fatal()
+}
+
+/// What adjacent string literals spell.
+pub fn text(b: Build, tokens: &[Token]) -> Result<literal::Text> {
+    let spellings = tokens.iter().map(|token| b.cx.source.symbols.spelling(token.kind));
+    literal::string(spellings).map_err(|error| invalid_literal(b.span, error))
 }
 
 fn number<'a>(b: Build<'a>, number: Number) -> &'a Expr<'a> {

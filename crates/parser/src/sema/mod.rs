@@ -41,6 +41,7 @@ mod operators;
 mod out_of_line;
 mod overload;
 mod packs;
+mod ptx;
 mod range_for;
 pub mod scope;
 mod special;

@@ -271,6 +271,12 @@ pub fn resolve<'a>(
 const MAX_CANDIDATES: usize = 4;
 
 pub fn ambiguous(span: Span, one: &Function, other: &Function) -> Error {
+    if constraints::is_constrained(one) && constraints::is_constrained(other) {
+        return Error::unsupported(
+            span,
+            "choosing between overloads by whose constraint is stricter",
+        );
+    }
     Error::new(
         span,
         format!("this is ambiguous: it could mean `{}` or `{}`", Signature(one), Signature(other)),

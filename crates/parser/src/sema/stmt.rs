@@ -11,7 +11,7 @@ use super::expr::{self, Operand};
 use super::scope::{Scope, ScopeKind};
 use super::tree::{Category, Expr, ExprKind, Label, Object, Stmt};
 use super::types::{Kind, Type};
-use super::{arithmetic, constant, declare, deduce, init, local, operators, range_for};
+use super::{arithmetic, constant, declare, deduce, init, local, operators, ptx, range_for};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::Symbol;
 use crate::syntax::ast::{self, Head, StmtKind};
@@ -256,7 +256,7 @@ impl<'a> Checker<'a> {
                 self.jump(self.targets.of_continue, span, "`continue` must be in a loop")?
             }
             StmtKind::Return(value) => self.return_statement(scope, value, span)?,
-            StmtKind::Unsupported(what) => return Err(Error::unsupported(span, what)),
+            StmtKind::Asm(asm) => Stmt::Block(ptx::check(scope, asm, span)?),
         };
         self.push(statement);
         Ok(())

@@ -526,7 +526,23 @@ pub enum StmtKind<'a> {
     Break,
     Continue,
     Return(Option<&'a Expr<'a>>),
-    Unsupported(&'static str),
+    Asm(&'a Asm<'a>),
+}
+
+/// An `asm` statement. Its outputs and inputs are numbered together, in this order.
+#[derive(Clone, Copy)]
+pub struct Asm<'a> {
+    pub text: &'a [Token],
+    pub outputs: &'a [AsmOperand<'a>],
+    pub inputs: &'a [AsmOperand<'a>],
+    pub clobbers_memory: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct AsmOperand<'a> {
+    /// Such as `=r`.
+    pub constraint: &'a str,
+    pub value: &'a Expr<'a>,
 }
 
 /// What stands in the parentheses of a selection or loop.

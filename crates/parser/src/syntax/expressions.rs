@@ -13,7 +13,7 @@ use super::parser::Parser;
 use super::specifiers::Attributes;
 use crate::error::{Error, Result};
 use crate::preprocess::TokenKind::{self, Char, Keyword as Word, Number, Punct as Mark, Str};
-use crate::preprocess::{Keyword, Punct};
+use crate::preprocess::{Keyword, Punct, Token};
 
 /// Where an expression starts.
 type Start = (Pos, Span);
@@ -119,6 +119,9 @@ impl<'a> Parser<'a, '_> {
             && let Some(level) = precedence(op).filter(|&level| level > outer)
         {
             self.advance();
+            if op == Punct::Le && self.is(Punct::Gt) {
+                return Err(Error::unsupported(self.span(), "`<=>`"));
+            }
             let right = self.binary(level)?;
             left = self.node(start, ExprKind::Binary(op, left, right));
         }
@@ -281,13 +284,7 @@ impl<'a> Parser<'a, '_> {
     fn longer_primary(&mut self) -> Result<ExprKind<'a>> {
         use Keyword::*;
         match self.peek() {
-            Str(_) => {
-                let start = self.pos() as usize;
-                while matches!(self.peek(), Str(_)) {
-                    self.advance();
-                }
-                Ok(ExprKind::Strings(&self.source.tokens[start..self.pos() as usize]))
-            }
+            Str(_) => self.strings().map(ExprKind::Strings),
             Mark(Punct::LParen) => self.parenthesized(Self::inside_parentheses),
             Mark(Punct::LBracket) => self.scoped(Self::lambda),
             Word(StaticCast) => self.named_cast(CastKind::Static),
@@ -317,6 +314,16 @@ impl<'a> Parser<'a, '_> {
                 ty => Err(Error::new(ty.span, "expected an expression, found a type")),
             },
         }
+    }
+
+    /// Reads adjacent string literals.
+    pub fn strings(&mut self) -> Result<&'a [Token]> {
+        let start = self.pos() as usize;
+        while matches!(self.peek(), Str(_)) {
+            self.advance();
+        }
+        let tokens = &self.source.tokens[start..self.pos() as usize];
+        if tokens.is_empty() { Err(self.expected("a string")) } else { Ok(tokens) }
     }
 
     /// `name(...)` is left as a call, whether or not `name` turns out to be a type.

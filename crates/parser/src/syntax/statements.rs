@@ -1,7 +1,9 @@
 //! Statements.
 
 use super::NameKind;
-use super::ast::{Decl, Declaration, Declarator, Expr, ExprKind, Head, Init, Stmt, StmtKind};
+use super::ast::{
+    Asm, AsmOperand, Decl, Declaration, Declarator, Expr, ExprKind, Head, Init, Stmt, StmtKind,
+};
 use super::declarators::Place;
 use super::parser::Parser;
 use crate::error::{Error, Result, bail};
@@ -55,7 +57,9 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 return self.ended_by(Punct::Colon, StmtKind::Label(label));
             }
-            (Word(word @ (If | Switch | While | For | Do | Case | Default | Asm)), _) => word,
+            (Word(word @ (If | Switch | While | For | Do | Case | Default | Keyword::Asm)), _) => {
+                word
+            }
             (Word(word @ (Break | Continue | Return | Goto)), _) => word,
             (Word(Try), _) => {
                 return Err(Error::new(self.span(), "device code cannot use exceptions").fatal());
@@ -83,7 +87,7 @@ impl<'a> Parser<'a, '_> {
                 self.expect(While)?;
                 StmtKind::DoWhile(body, self.parenthesized(Self::expression)?)
             }
-            Asm => self.asm()?,
+            Keyword::Asm => self.asm()?,
             Break => StmtKind::Break,
             Continue => StmtKind::Continue,
             Goto => StmtKind::Goto(self.label()?),
@@ -109,10 +113,34 @@ impl<'a> Parser<'a, '_> {
 
     fn asm(&mut self) -> Result<StmtKind<'a>> {
         self.eat(Keyword::Volatile);
-        let is_empty = matches!(self.ahead(1), Str(text) if self.text(text) == "\"\"")
-            && !matches!(self.ahead(2), Str(_));
-        self.skip_brackets()?;
-        Ok(if is_empty { StmtKind::Empty } else { StmtKind::Unsupported("inline PTX") })
+        self.parenthesized(|p| {
+            let text = p.strings()?;
+            let mut asm = Asm { text, outputs: &[], inputs: &[], clobbers_memory: false };
+            let mut colons = 0;
+            while let Mark(mark @ (Punct::Colon | Punct::ColonColon)) = p.peek() {
+                colons += mark.as_str().len();
+                p.advance();
+                let mut operands = Vec::new();
+                while let Str(quoted) = p.peek() {
+                    let constraint = p.text(quoted).trim_matches('"');
+                    p.advance();
+                    asm.clobbers_memory |= constraint == "memory";
+                    if colons <= 2 {
+                        operands.push(AsmOperand {
+                            constraint,
+                            value: p.parenthesized(Self::expression)?,
+                        });
+                    }
+                    p.eat(Punct::Comma);
+                }
+                match colons {
+                    1 => asm.outputs = p.slice(&operands),
+                    2 => asm.inputs = p.slice(&operands),
+                    _ => {}
+                }
+            }
+            Ok(StmtKind::Asm(p.alloc(asm)))
+        })
     }
 
     /// Reads a declaration, an expression or nothing, up to the `;`.

@@ -262,7 +262,10 @@ impl<'a> Machine<'a> {
         self.memory.release(mark);
         match exit {
             Ok(Exit::Return(value)) => Ok(value),
-            Ok(_) => Ok(None),
+            Ok(Exit::End) => Ok(None),
+            Ok(Exit::Goto(_)) => {
+                Err(Error::unsupported(span, "jumping into a block in a constant expression"))
+            }
             Err(error) if self.calls == 0 => {
                 Err(error.note(span, format_args!("while evaluating this call of `{function}`")))
             }

@@ -38,5 +38,6 @@ __global__ void k() { throw 1; }  // error: device code cannot use `throw`
 
 __global__ void k() { try {} catch (...) {} }  // error: device code cannot use exceptions
 
-struct S { __shared__ int x; };  // error: a data member cannot have a memory space of its own
-__global__ void k(S s) {}
+__global__ void k(double a) { asm("neg.f32 %0, %0;" : "+f"(a)); }  // error: the constraint `+f` does not fit this `double`
+
+__global__ void k(const int a) { asm("mov.u32 %0, 1;" : "=r"(a)); }  // error: this is `const int`, so it cannot be assigned

@@ -14,8 +14,6 @@ __global__ void k(float* in) { int* p = in; }  // error: `float*` cannot be conv
 
 __global__ void k(void* in) { int* p = in; }  // error: `void*` cannot be converted to `int*`
 
-__global__ void k(int** in) { const int** p = in; }  // error: `int**` cannot be converted to `const int**`
-
 __global__ void k(int n) { int* p = n; }  // error: `int` cannot be converted to `int*`
 
 __global__ void k(int* p) { int n = p; }  // error: `int*` cannot be converted to `int`

@@ -19,3 +19,7 @@ __global__ void k(int n) { while (n) n = ({ if (n > 1) break; 0; }); }  // error
 
 __device__ int elsewhere(int);
 __global__ void k() { elsewhere(1); }  // error: `elsewhere` is declared, but not defined in this file
+
+__global__ void k(unsigned a) { asm("vabsdiff4.u32.u32.u32 %0, %0, %0, %0;" : "+r"(a)); }  // error: the PTX instruction `vabsdiff4.u32.u32.u32` is not supported yet
+
+__global__ void k(unsigned a) { asm("mov.u32 %0, %%smid;" : "=r"(a)); }  // error: the PTX operand `%smid` is not supported yet
