@@ -38,6 +38,9 @@ const REFINE: &[Step] = &[
     pass!(expand_copies, required = true),
     pass!(narrow_integers, required = true),
     TIDY,
+    pass!(hoist_invariants),
+    pass!(unroll_row_walks),
+    pass!(simplify),
     pass!(reassociate),
     pass!(infer_spaces),
     Step::Repeat(&[

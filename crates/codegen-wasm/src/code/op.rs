@@ -61,6 +61,8 @@ macro_rules! pure_ops {
             I8x16Shuffle([u8; 16]),
             /// `(a, b, mask)`, where each 32-bit lane of the mask is all ones or all zeros.
             Blend,
+            /// Four `f32` to `i32`, for lanes that are in range.
+            TruncateSmall,
             /// `(a, b, c)`: fused in the module's relaxed form, and not in its baseline.
             MulAdd(Precision),
             /// `(a, b, c)`: fused in both forms, in the baseline by calling this function.
@@ -92,6 +94,7 @@ macro_rules! pure_ops {
                     Self::V128Const(bytes) => Instruction::V128Const(i128::from_le_bytes(bytes)),
                     Self::I8x16Shuffle(bytes) => Instruction::I8x16Shuffle(bytes),
                     Self::Blend => Instruction::V128Bitselect,
+                    Self::TruncateSmall => Instruction::I32x4TruncSatF32x4S,
                     Self::MulAdd(Precision::Single) => Instruction::F32x4Add,
                     Self::MulAdd(Precision::Double) => Instruction::F64x2Add,
                     Self::Fma(_, function) => Instruction::Call(function.0),
@@ -144,6 +147,7 @@ impl Pure {
     /// What stands for [`Pure::instruction`] in the relaxed form, if that differs.
     pub(super) fn relaxed(self) -> Option<Instruction<'static>> {
         match self {
+            Self::TruncateSmall => Some(Instruction::I32x4RelaxedTruncF32x4S),
             Self::Blend => Some(Instruction::I32x4RelaxedLaneselect),
             Self::MulAdd(precision) | Self::Fma(precision, _) => Some(match precision {
                 Precision::Single => Instruction::F32x4RelaxedMadd,

@@ -150,7 +150,7 @@ impl Code {
             }
             Fmin | Fmax => {
                 let (ty, vectors) = (self.number_type(a), [a, b].map(|value| self.splat(value)));
-                let result = self.float_extreme(op, ty, vectors[0], vectors[1]);
+                let result = self.float_extreme(op, ty, vectors[0], vectors[1], false);
                 return self.unsplat(ty, result);
             }
         };
@@ -283,7 +283,14 @@ impl Code {
 
     /// `Fmin` or `Fmax` of two vectors. `pmin` and `pmax` give their first operand for a NaN or
     /// a tie, so the other cases are mended afterwards unless a constant rules them out.
-    pub fn float_extreme(&mut self, op: BinaryOp, ty: Type, a: Node, b: Node) -> Node {
+    pub fn float_extreme(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        a: Node,
+        b: Node,
+        a_is_number: bool,
+    ) -> Node {
         use Pure::*;
         let (max, wide) = (op == BinaryOp::Fmax, usize::from(ty == Type::F64));
         let pick = if max { [F32x4PMax, F64x2PMax] } else { [F32x4PMin, F64x2PMin] }[wide];
@@ -300,14 +307,17 @@ impl Code {
             }
         }
         let picked = self.pure(pick, &[a, b]);
-        let tie = self.pure([F32x4Eq, F64x2Eq][wide], &[a, b]);
-        let picked = if max {
-            let cleared = self.pure(V128AndNot, &[tie, b]);
-            self.pure(V128AndNot, &[picked, cleared])
-        } else {
-            let set = self.pure(V128And, &[tie, b]);
-            self.pure(V128Or, &[picked, set])
+        // Zeros of different signs tie, and are then combined bit by bit.
+        let [test, guard, combine] = match max {
+            true => [[F32x4Ne, F64x2Ne][wide], V128Or, V128And],
+            false => [[F32x4Eq, F64x2Eq][wide], V128And, V128Or],
         };
+        let test = self.pure(test, &[a, b]);
+        let other = self.pure(guard, &[test, b]);
+        let picked = self.pure(combine, &[picked, other]);
+        if a_is_number {
+            return picked;
+        }
         let a_is_number = self.pure([F32x4Eq, F64x2Eq][wide], &[a, a]);
         self.pure(Blend, &[picked, b, a_is_number])
     }

@@ -1,6 +1,6 @@
 //! What the way a pointer is computed says about the accesses through it.
 
-use cuda2wasm_ir::{Function, Inst, Op, Value};
+use cuda2wasm_ir::{Conversion, Function, Inst, Op, Value};
 use cuda2wasm_opt::threads::Constants;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +12,7 @@ pub struct Addresses {
     fields: FxHashMap<Value, (Value, u32)>,
     /// Pointers with a neighbour less than a vector away.
     records: FxHashSet<Value>,
-    /// Values that depend on what was read from memory.
+    /// Values that depend on what was read from memory, or on a float.
     data: FxHashSet<Value>,
 }
 
@@ -26,7 +26,9 @@ impl Addresses {
                 addresses.fields.insert(inst.result(), (base, offset as u32));
                 addresses.records.extend((offset % 16 != 0).then_some(base));
             }
-            let reads = !inst.op.is_pure() && inst.op != Op::If;
+            let from_float =
+                matches!(inst.op, Op::Convert(Conversion::FloatToSint | Conversion::FloatToUint));
+            let reads = from_float || !inst.op.is_pure() && inst.op != Op::If;
             if reads || inst.args.iter().any(|arg| addresses.data.contains(arg)) {
                 addresses.data.extend(&inst.results);
             }

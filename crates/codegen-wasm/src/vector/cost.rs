@@ -12,15 +12,40 @@ const ROUNDS: f32 = 8.0;
 /// How much longer than the average lane the last one stays in a loop that the data ends.
 const STRAGGLING: f32 = 1.5;
 
-/// The most vectors that each four lanes keep through an innermost loop.
-pub fn registers(source: &Source, body: &Block, shapes: &Shapes) -> u32 {
-    let mut registers = 0;
-    body.walk(&mut |inst| {
-        if inst.op == Op::Loop && !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) {
-            registers = registers.max(held_through(source, inst, shapes));
-        }
-    });
-    registers
+/// What decides how many lanes a phase's steps should have.
+#[derive(Default)]
+pub struct Pressure {
+    /// The most vectors that each four lanes keep through an innermost loop.
+    pub registers: u32,
+    /// Loads in innermost loops that serve every lane, and so cost less in wider steps.
+    pub shared_loads: u32,
+    /// Loads that take a register for each lane.
+    pub gathers: u32,
+}
+
+impl Pressure {
+    pub fn of(source: &Source, body: &Block, shapes: &Shapes) -> Self {
+        let mut pressure = Self::default();
+        body.walk(&mut |inst| match inst.op {
+            Op::Loop if !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) => {
+                pressure.registers = pressure.registers.max(held_through(source, inst, shapes));
+                inst.walk(&mut |load| {
+                    pressure.shared_loads += u32::from(
+                        matches!(load.op, Op::Load(_)) && shapes.is_uniform(load.args[0]),
+                    );
+                });
+            }
+            Op::Load(_) => {
+                pressure.gathers += u32::from(match shapes.of(inst.args[0]) {
+                    Shape::Varying => source.addresses.depends_on_data(inst.args[0]),
+                    Shape::Affine(stride) => stride.is_none_or(|stride| stride.abs() > 16),
+                    Shape::Uniform => false,
+                });
+            }
+            _ => {}
+        });
+        pressure
+    }
 }
 
 fn held_through(source: &Source, inst: &Inst, shapes: &Shapes) -> u32 {

@@ -1,7 +1,7 @@
 //! A `Loop` in a step. Lanes that leave at different times do so by a mask.
 
 use cuda2wasm_ir::{BinaryOp, Block, CompareOp, Inst, Op, UnaryOp, Value};
-use cuda2wasm_opt::threads::Shape;
+use cuda2wasm_opt::threads::{Shape, Shapes};
 
 use super::merge::Merge;
 use super::simd::{Lanes, Vectors};
@@ -92,21 +92,23 @@ impl Step<'_> {
         self.receive(&frame.params);
         let mut lanes: Vectors = looping.iter().map(|&var| self.simd.code.get(var)).collect();
         let inner = self.simd.activate(lanes.clone());
-        let outer = std::mem::replace(&mut self.active, inner);
+        let (outer, mut kept) = (std::mem::replace(&mut self.active, inner), None);
         for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
             let Some(inst) = self.up_to_exit(segment) else { break };
-            self.pass(&other_results, &inst.args[1..], Some(&lanes));
-            for (term, negated) in self.alternatives(frame.body, inst.args[0], false) {
-                let leaves = self.simd.mask(&self.get(term, 0));
-                let stays = if negated { leaves } else { self.simd.invert(&leaves) };
-                let mut any = stays.all;
-                if self.shape(term) != Shape::Uniform {
-                    lanes = self.simd.narrow(&self.active, &stays.vectors);
-                    any = self.simd.any(&lanes);
-                    self.active = self.simd.activate(lanes.clone());
-                }
-                self.simd.code.br_unless(any, all_left);
+            // Lanes that are still here have kept these values already, if they are the last exit's.
+            let values = &inst.args[1..];
+            if kept.replace(values) != Some(values) {
+                self.pass(&other_results, values, Some(&lanes));
             }
+            let leaves = self.simd.mask(&self.get(inst.args[0], 0));
+            let stays = self.simd.invert(&leaves);
+            let mut any = stays.all;
+            if self.shape(inst.args[0]) != Shape::Uniform {
+                lanes = self.simd.narrow(&self.active, &stays.vectors);
+                any = self.simd.any(&lanes);
+                self.active = self.simd.activate(lanes.clone());
+            }
+            self.simd.code.br_unless(any, all_left);
         }
         self.simd.code.set_all(&looping, &lanes);
         self.pass(&kept_params, &frame.body.yields, Some(&lanes));
@@ -116,19 +118,6 @@ impl Step<'_> {
         if let Some(exit) = exits().next() {
             self.receive(&kept_params);
             self.pass(&kept_results, &exit.args[1..], None);
-        }
-    }
-
-    /// `condition`, or its opposite, as terms of which any one suffices. A uniform term comes apart
-    /// from the others, as it needs no mask.
-    fn alternatives(&self, body: &Block, condition: Value, negated: bool) -> Vec<(Value, bool)> {
-        let either = Op::Binary(if negated { BinaryOp::And } else { BinaryOp::Or });
-        match definition(body, condition).map(|inst| (inst.op, &inst.args[..])) {
-            Some((Op::Unary(UnaryOp::Not), &[a])) => self.alternatives(body, a, !negated),
-            Some((op, &[a, b])) if op == either && self.shape(a) != self.shape(b) => {
-                vec![(a, negated), (b, negated)]
-            }
-            _ => vec![(condition, negated)],
         }
     }
 
@@ -177,7 +166,7 @@ impl Step<'_> {
         }
     }
 
-    /// Whether the loop counts up between two constants that are close together.
+    /// Whether an innermost loop counts up to a small constant, or along memory, which has an end.
     fn is_short(&self, frame: &Frame) -> bool {
         let (body, constant) = (frame.body, |value| self.source.constants.get(value));
         let small = |value| constant(value).is_some_and(|n| (0..=SHORT_LOOP).contains(&n));
@@ -188,17 +177,37 @@ impl Step<'_> {
             };
             let index = body.params.iter().position(|&param| param == counter)?;
             let step = definition(body, body.yields[index])?;
-            Some(
+            let counts =
                 matches!(op, CompareOp::Slt | CompareOp::Sle | CompareOp::Ult | CompareOp::Ule)
-                    && step.op == Op::Binary(BinaryOp::Add)
-                    && step.args[0] == counter
-                    && constant(step.args[1]) != Some(0)
-                    && [bound, frame.inst.args[index], step.args[1]].into_iter().all(small),
+                    && (step.op, step.args.first()) == (Op::Binary(BinaryOp::Add), Some(&counter))
+                    && small(step.args[1])
+                    && constant(step.args[1]) != Some(0);
+            let signed = matches!(op, CompareOp::Slt | CompareOp::Sle);
+            let near = |value| {
+                small(value)
+                    || signed && constant(value).is_some_and(|n| (-SHORT_LOOP..0).contains(&n))
+            };
+            let cannot_wrap = matches!(op, CompareOp::Sle | CompareOp::Ule)
+                && step.args.get(1).and_then(|&by| constant(by)) == Some(1);
+            let is_fixed = !body.params.contains(&bound) && definition(body, bound).is_none();
+            Some(
+                counts
+                    && (near(bound) && near(frame.inst.args[index])
+                        || cannot_wrap && is_fixed && self.walks_memory(body, counter)),
             )
         };
         let innermost = !body.contains(&|inst| inst.op == Op::Loop);
         innermost
             && body.insts.iter().any(|inst| inst.op == Op::BreakIf && ends_soon(inst) == Some(true))
+    }
+
+    fn walks_memory(&self, body: &Block, counter: Value) -> bool {
+        let across_rounds =
+            Shapes::across_rounds(body, counter, self.source.function, &self.source.constants);
+        body.insts.iter().any(|inst| {
+            matches!(inst.op, Op::Load(_) | Op::Store(_))
+                && matches!(across_rounds.of(inst.args[0]), Shape::Affine(_))
+        })
     }
 }
 

@@ -12,6 +12,7 @@ mod explain;
 mod joining;
 mod loops;
 mod merge;
+mod numbers;
 mod pace;
 mod rows;
 mod run;
@@ -23,8 +24,10 @@ mod sweep;
 mod version;
 
 use cuda2wasm_format::Path;
-use cuda2wasm_ir::{Diagnostic, Function, Kernel};
+use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
 use cuda2wasm_opt::threads::{self, Constants, Plan};
+
+use rustc_hash::FxHashSet;
 
 use crate::assemble::Assembler;
 use crate::code::Code;
@@ -40,6 +43,7 @@ struct Source<'a> {
     function: &'a Function,
     constants: Constants,
     addresses: Addresses,
+    never_nan: FxHashSet<Value>,
     plan: &'a Plan,
     storage: Storage,
 }
@@ -59,7 +63,14 @@ pub fn compile(
         FrameLayout::new(assembler.module, &[kernel.function], storage.fixed, storage.per_thread)?;
     let constants = Constants::of(function);
     let addresses = Addresses::of(function, &constants);
-    let source = Source { function, constants, addresses, plan, storage };
+    let source = Source {
+        function,
+        constants,
+        addresses,
+        never_nan: numbers::never_nan(function),
+        plan,
+        storage,
+    };
     let joinable = |code: &mut Code, launch: &Launch| match joining {
         Some(joining) if source.storage.per_thread == 0 => joining.most(code, launch, &source),
         _ => code.word(1),

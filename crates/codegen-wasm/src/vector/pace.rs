@@ -1,26 +1,48 @@
 //! Keeps a step's vectors advancing side by side through long arithmetic.
 //!
-//! An engine places a computation where its result is first needed, so it would finish one
-//! vector's whole chain before it started the next, and the processor would wait on each link.
-//! Storing all the vectors now and then, to a place that nothing reads, pins them in step.
+//! An engine places a computation where its result is first needed. So it would make every load
+//! before it used any, and finish one vector's whole chain before it started the next. Storing
+//! all the vectors now and then, to a place that nothing reads, pins the work where it stands.
 
-use cuda2wasm_ir::{BinaryOp, Inst, Op, UnaryOp, Value};
+use cuda2wasm_ir::{BinaryOp, Conversion, Inst, Op, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 
 /// Cycles of dependent arithmetic between pins.
-const STRIDE: u32 = 16;
+const LONGEST_CHAIN: u32 = 24;
+/// Registers that may hold loaded values which are waiting for a pin.
+const MOST_WAITING: u32 = 10;
 
-/// For each value, the cycles since the last pin or load on its longest chain.
+/// What lies behind a value since the last pin.
+#[derive(Clone, Copy, Default)]
+struct Backlog {
+    cycles: u32,
+    registers: u32,
+}
+
 #[derive(Default)]
-pub struct Pace(FxHashMap<Value, u32>);
+pub struct Pace(FxHashMap<Value, Backlog>);
 
 impl Pace {
-    /// Notes an instruction with a varying result, and tells whether to pin that.
-    pub fn is_due(&mut self, inst: &Inst) -> bool {
-        let behind = inst.args.iter().filter_map(|arg| self.0.get(arg)).max().unwrap_or(&0);
-        let cycles = if inst.op.is_pure() { behind + latency(inst.op) } else { 0 };
-        let is_due = cycles >= STRIDE;
-        self.0.insert(inst.result(), if is_due { 0 } else { cycles });
+    /// Notes an instruction whose result takes `vectors` registers, and tells whether to pin that.
+    pub fn is_due(&mut self, inst: &Inst, vectors: u32) -> bool {
+        let mut backlog = Backlog { cycles: 0, registers: vectors.max(1) };
+        if inst.op.is_pure() {
+            // A load's register is counted for its first use only.
+            let behind = inst.args.iter().filter_map(|arg| {
+                self.0
+                    .get_mut(arg)
+                    .map(|own| std::mem::replace(own, Backlog { registers: 0, ..*own }))
+            });
+            backlog = behind.fold(Backlog::default(), |all, own| Backlog {
+                cycles: all.cycles.max(own.cycles),
+                registers: all.registers + own.registers,
+            });
+            backlog.cycles += latency(inst.op);
+        }
+        let is_due = inst.op.is_pure()
+            && vectors > 0
+            && (vectors > 1 && backlog.cycles >= LONGEST_CHAIN || backlog.registers > MOST_WAITING);
+        self.0.insert(inst.result(), if is_due { Backlog::default() } else { backlog });
         is_due
     }
 }
@@ -30,8 +52,8 @@ fn latency(op: Op) -> u32 {
     match op {
         Op::Binary(Fdiv | Sdiv | Udiv | Srem | Urem) | Op::Unary(UnaryOp::Sqrt) => 12,
         Op::MulAdd | Op::Fma | Op::Binary(Mul | SmulHigh | UmulHigh) => 4,
-        Op::Binary(Fadd | Fsub | Fmul | FaddExact | FmulExact | Fmin | Fmax) => 3,
-        Op::Convert(cuda2wasm_ir::Conversion::Bitcast) => 0,
+        Op::Binary(Fadd | Fsub | Fmul | FaddExact | FsubExact | FmulExact | Fmin | Fmax) => 3,
+        Op::Convert(Conversion::Bitcast) => 0,
         _ => 1,
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Source;
 use super::block::Uniforms;
-use super::simd::Lanes;
+use super::simd::{Guess, Lanes};
 use super::version::Version;
 use crate::code::Node;
 
@@ -31,11 +31,12 @@ impl Position {
 pub struct Row {
     pub at: Position,
     pub values: FxHashMap<Value, Lanes>,
+    pub guesses: FxHashMap<Value, Option<Guess>>,
 }
 
 impl Row {
     pub fn new(at: Position) -> Self {
-        Self { at, values: FxHashMap::default() }
+        Self { at, values: FxHashMap::default(), guesses: FxHashMap::default() }
     }
 
     pub fn get(&self, value: Value, uniforms: &Uniforms) -> Lanes {

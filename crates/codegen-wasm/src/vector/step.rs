@@ -11,8 +11,8 @@ use super::Source;
 use super::block::Uniforms;
 use super::pace::Pace;
 use super::rows::{Pairing, Position, Row};
-use super::simd::{Active, Lanes, Pattern, Place, Simd, Store, Typed, element};
-use super::version::Version;
+use super::simd::{Active, Guess, Lanes, Pattern, Place, Simd, Store, Typed, element};
+use super::version::{Assumes, Version};
 use crate::code::{Address, Node, Var};
 
 pub struct Step<'a> {
@@ -88,9 +88,7 @@ impl Step<'_> {
                         self.with_args(&inst.args, row, |step, args| step.value(inst, args, row));
                     self.rows[row].values.insert(result, lanes);
                 }
-                if self.shape(result) == Shape::Varying && self.pace.is_due(inst) {
-                    self.pin(result);
-                }
+                self.keep_pace(inst);
             }
             _ => {
                 for row in 0..self.rows.len() {
@@ -100,9 +98,11 @@ impl Step<'_> {
         }
     }
 
-    fn pin(&mut self, value: Value) {
-        if let (Lanes::Vector(vectors), true) = (self.get(value, 0), self.simd.width > 4) {
-            self.simd.store_all(self.simd.scratch, &Lanes::Vector(vectors), self.ty(value));
+    fn keep_pace(&mut self, inst: &Inst) {
+        let lanes = self.get(inst.result(), 0);
+        let vectors = if let Lanes::Vector(vectors) = &lanes { vectors.len() } else { 0 };
+        if self.pace.is_due(inst, vectors as u32) {
+            self.simd.store_all(self.simd.scratch, &lanes, self.ty(inst.result()));
         }
     }
 
@@ -139,9 +139,29 @@ impl Step<'_> {
                 let votes = Lanes::Uniform(simd.ballot(args[1].0, active));
                 simd.apply(Op::Binary(BinaryOp::And), &[(&votes, ty), args[0]], ty, shape)
             }
+            // Scalars fuse only by way of a vector, which takes longer than two instructions.
+            Op::MulAdd if self.version.assumes == Assumes::Alone => {
+                let product = simd.code.binary(BinaryOp::Fmul, args[0].0.base(), args[1].0.base());
+                Lanes::Uniform(simd.code.binary(BinaryOp::Fadd, product, args[2].0.base()))
+            }
             Op::ActiveMask => Lanes::Uniform(simd.active_bits(active)),
             Op::Clock => Lanes::Uniform(simd.launch.clock(simd.code)),
-            op => simd.apply(op, args, ty, shape),
+            Op::Binary(op @ (BinaryOp::Fmin | BinaryOp::Fmax))
+                if shape == Shape::Varying
+                    && let Some(number) =
+                        inst.args.iter().position(|arg| self.source.never_nan.contains(arg)) =>
+            {
+                Lanes::Vector(simd.float_extreme(op, args[number].0, args[1 - number].0, ty, true))
+            }
+            op => {
+                if shape == Shape::Varying {
+                    let guesses: SmallVec<[_; 3]> =
+                        inst.args.iter().map(|&arg| self.guess(arg, row)).collect();
+                    let guess = self.simd.guess(op, args, &guesses);
+                    self.rows[row].guesses.insert(inst.result(), guess);
+                }
+                self.simd.apply(op, args, ty, shape)
+            }
         }
     }
 
@@ -172,6 +192,7 @@ impl Step<'_> {
             pattern,
             pointer: self.get(base, row),
             offset,
+            guess: self.guess(base, row),
             in_record: addresses.is_in_record(pointer),
         }
     }
@@ -249,6 +270,10 @@ impl Step<'_> {
 
     pub fn get(&self, value: Value, row: usize) -> Lanes {
         self.rows[row % self.rows_of(value).end].get(value, self.uniforms)
+    }
+
+    fn guess(&self, value: Value, row: usize) -> Option<Guess> {
+        *self.rows[row % self.rows_of(value).end].guesses.get(&value)?
     }
 
     pub fn ty(&self, value: Value) -> Type {

@@ -4,6 +4,7 @@ use cuda2wasm_format::abi::WARP_SIZE;
 use cuda2wasm_ir::{Axis, Op, Special};
 use cuda2wasm_opt::threads::Phase;
 
+use super::cost::Pressure;
 use super::rows::Pairing;
 use super::version::{Assumes, Scale, Version};
 use super::{Source, cost};
@@ -65,7 +66,7 @@ impl<'a> Strategy<'a> {
         let assumes = if traits.is_light() { Assumes::Comparisons } else { Assumes::Guards };
         let plain = version(assumes);
         if cost::prefers_one_thread(source, &phase.body, &plain.shapes) {
-            let rest = Rest::OneByOne(version(Assumes::OneThread));
+            let rest = Rest::OneByOne(version(Assumes::Alone));
             let rows = Rows { version: plain, pairs: None, full: Vec::new(), rest };
             return Self { order: Order::Rows(vec![rows]), general: None, has_rows };
         }
@@ -120,10 +121,13 @@ impl Traits {
 
     fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-        let registers = cost::registers(source, &phase.body, &version.shapes);
+        let Pressure { registers, shared_loads, gathers } =
+            Pressure::of(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
-            (..=3, ..=400) => 16,
+            (..=3, ..=400) if gathers < 3 => 16,
             (..=8, ..=HEAVY) => 8,
+            // So many values live in memory at any width.
+            (16.., ..=HEAVY) if shared_loads >= 8 && gathers == 0 => 16,
             _ => 4,
         };
         let pairing = (self.uses_y && self.size <= MODEST && registers <= 1)

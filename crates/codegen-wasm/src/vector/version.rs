@@ -24,10 +24,18 @@ pub enum Assumes {
     WholeWarps,
     /// A step is one thread, so everything is uniform.
     OneThread,
+    /// As `OneThread`, in a phase that has no other steps to agree with.
+    Alone,
     /// A step lies in one run. A comparison ends one if it guards the phase, or seldom changes.
     Guards,
     /// A step lies in one run, and every comparison of an index ends one.
     Comparisons,
+}
+
+impl Assumes {
+    fn is_one_thread(self) -> bool {
+        matches!(self, Self::OneThread | Self::Alone)
+    }
 }
 
 /// A launch's value for a factor that scales the thread's index, such as a convolution's stride.
@@ -51,6 +59,7 @@ pub enum Limit {
 }
 
 pub struct Version<'a> {
+    pub assumes: Assumes,
     pub scale: Option<Scale>,
     pub shapes: Shapes,
     /// The instructions that can be computed when a run starts, in order.
@@ -69,7 +78,7 @@ impl<'a> Version<'a> {
     pub fn new(source: &Source, phase: &'a Phase, assumes: Assumes, scale: Option<Scale>) -> Self {
         let facts = Facts { scale, ..Facts::new(source, phase, assumes) };
         let mut shapes = Shapes::default();
-        if assumes != Assumes::OneThread {
+        if !assumes.is_one_thread() {
             phase.loads.iter().for_each(|&(value, _)| shapes.assume(value, Shape::Varying));
         }
         shapes.analyze(&phase.body, source.function, &source.constants, &|inst, shapes| {
@@ -97,7 +106,7 @@ impl<'a> Version<'a> {
             phase.count.map(|(predicate, _)| predicate).filter(|p| known_at_start(p) && !does_more);
         let mut indexes = facts.indexes;
         indexes.retain(|inst| shapes.of(inst.result()) != Shape::Varying);
-        Self { scale, shapes, indexes, limits, divisors, guards, only_counts }
+        Self { assumes, scale, shapes, indexes, limits, divisors, guards, only_counts }
     }
 
     /// A factor from outside the phase that is probably small, unlike the length of a row. Its
@@ -213,7 +222,7 @@ impl<'a, 's> Facts<'a, 's> {
                     }
                 }
             }
-            Assumes::Nothing | Assumes::OneThread | Assumes::WholeWarps => {}
+            Assumes::Nothing | Assumes::OneThread | Assumes::Alone | Assumes::WholeWarps => {}
         }
         Self { source, assumes, scale: None, indexes, late, own, deciding }
     }
@@ -222,7 +231,7 @@ impl<'a, 's> Facts<'a, 's> {
     fn seed(&self, inst: &Inst, shapes: &Shapes) -> Option<Shape> {
         let uniform_if = |holds: bool| holds.then_some(Shape::Uniform);
         match inst.op {
-            _ if self.assumes == Assumes::OneThread => Some(Shape::Uniform),
+            _ if self.assumes.is_one_thread() => Some(Shape::Uniform),
             Op::Binary(BinaryOp::Mul) => {
                 let Scale { factor, value } = self.scale?;
                 let other = inst.args[1 - inst.args.iter().position(|&arg| arg == factor)?];

@@ -24,6 +24,7 @@ pub mod split_copies;
 pub mod split_exits;
 pub mod split_slots;
 pub mod unroll_loops;
+pub mod unroll_row_walks;
 
 mod punning;
 

@@ -4,6 +4,7 @@
 mod converge;
 mod induction;
 mod interchange;
+mod lift;
 mod obstacle;
 mod phases;
 mod resolve;
@@ -23,6 +24,7 @@ pub fn prepare(kernel: &mut Function) -> Result<(), Obstacle> {
     converge(kernel, Lockstep { waits: is_barrier, arms_in_turn: false })?;
     interchange::interchange_loops(kernel);
     induction::split_inductions(kernel);
+    lift::lift_uniform_code(kernel);
     Ok(())
 }
 

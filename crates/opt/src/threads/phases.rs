@@ -5,6 +5,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use cuda2wasm_ir::{Block, Function, Inst, Op, Span, Type, Value};
 use rustc_hash::FxHashMap;
 
+use super::lift::is_arithmetic;
 use super::resolve::{Home, Homes};
 use super::{Shapes, has_barrier};
 
@@ -52,7 +53,7 @@ pub enum Stage {
     Once(Inst),
     /// A phase.
     Threads(PhaseId),
-    /// An `If` or `Loop` around barriers, with a region for each of its blocks.
+    /// An `If` or `Loop` around other stages, with a region for each of its blocks.
     Control(Inst, Vec<Region>),
     /// A `BreakIf`, and the phase that fills the cells of the loop's other results on the way out.
     BreakIf(Inst, Option<PhaseId>),
@@ -169,7 +170,7 @@ impl Splitter<'_> {
                 draft.stages.push(stage);
             }
             _ if has_barrier(inst) => self.control(draft, inst),
-            _ if self.runs_once(inst, draft) => draft.stages.push(Stage::Once(inst.clone())),
+            _ if self.runs_once(inst, draft) => draft.stages.push(once(inst)),
             _ if self.homes.try_recompute(inst, self.kernel, &self.shapes) => {}
             _ => self.add_to_phase(draft, inst),
         }
@@ -177,14 +178,17 @@ impl Splitter<'_> {
 
     /// Whether `inst` can be done once, before the open phase.
     fn runs_once(&self, inst: &Inst, draft: &Draft) -> bool {
-        let movable = match inst.op {
+        let mut movable = match inst.op {
             Op::Load(_) => draft.open.as_ref().is_none_or(|phase| !phase.writes),
-            op => op.is_pure(),
+            _ => is_arithmetic(inst),
         };
-        let pending = draft.open.as_ref().map(|phase| phase.id);
-        movable
-            && self.shapes.is_uniform(inst.result())
-            && inst.args.iter().all(|&arg| self.homes.is_ready(arg, pending))
+        if movable {
+            let pending = draft.open.as_ref().map(|phase| phase.id);
+            inst.for_each_use(&mut |arg| {
+                movable &= self.shapes.is_uniform(arg) && self.homes.is_ready(arg, pending)
+            });
+        }
+        movable && inst.results.iter().all(|&result| self.shapes.is_uniform(result))
     }
 
     fn add_to_phase(&mut self, draft: &mut Draft, inst: &Inst) {
@@ -270,6 +274,22 @@ impl Splitter<'_> {
         let pairs = values.iter().zip(targets);
         pairs.filter(|&(_, &target)| self.shapes.is_uniform(target)).map(|(&v, _)| v).collect()
     }
+}
+
+/// The stage for a uniform load, or for uniform arithmetic.
+fn once(inst: &Inst) -> Stage {
+    if inst.blocks.is_empty() {
+        return Stage::Once(inst.clone());
+    }
+    let region = |arm: &Block| Region {
+        params: Vec::new(),
+        stages: arm.insts.iter().map(once).collect(),
+        yields: arm.yields.clone(),
+    };
+    Stage::Control(
+        Inst::new(inst.op, &inst.args, &inst.results, inst.span),
+        inst.blocks.iter().map(region).collect(),
+    )
 }
 
 impl Phase {

@@ -90,6 +90,20 @@ impl Shapes {
         shapes
     }
 
+    /// Shapes across the rounds of a loop in one thread, where `counter` rises by one in each.
+    pub fn across_rounds(
+        body: &Block,
+        counter: Value,
+        function: &Function,
+        constants: &Constants,
+    ) -> Self {
+        let mut shapes = Self::default();
+        body.params.iter().for_each(|&param| shapes.assume(param, Shape::Varying));
+        shapes.assume(counter, Shape::Affine(Some(1)));
+        shapes.analyze(body, function, constants, &|_, _| None);
+        shapes
+    }
+
     /// The shape of `value`.
     pub fn of(&self, value: Value) -> Shape {
         self.0.get(&value).copied().unwrap_or(Shape::Uniform)

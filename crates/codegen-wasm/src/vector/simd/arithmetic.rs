@@ -125,10 +125,7 @@ impl Simd<'_> {
             Smax => [I32x4MaxS; 2],
             Umin => [I32x4MinU; 2],
             Umax => [I32x4MaxU; 2],
-            Fmin | Fmax => {
-                let pairs = self.vectors(a, ty).into_iter().zip(self.vectors(b, ty));
-                return Some(pairs.map(|(a, b)| self.code.float_extreme(op, ty, a, b)).collect());
-            }
+            Fmin | Fmax => return Some(self.float_extreme(op, a, b, ty, false)),
             Shl | Sshr | Ushr => return b.uniform().map(|count| self.shift(op, a, count, ty)),
             SmulHigh | UmulHigh | Sdiv | Udiv | Srem | Urem if ty == Type::I64 => return None,
             SmulHigh | UmulHigh => {
@@ -141,6 +138,19 @@ impl Simd<'_> {
         };
         let [a, b] = [a, b].map(|arg| self.vectors(arg, ty));
         Some(self.map(Self::by_lane_size(ty, instructions), &[&a, &b]))
+    }
+
+    /// `Fmin` or `Fmax`.
+    pub fn float_extreme(
+        &mut self,
+        op: BinaryOp,
+        a: &Lanes,
+        b: &Lanes,
+        ty: Type,
+        a_is_number: bool,
+    ) -> Vectors {
+        let pairs = self.vectors(a, ty).into_iter().zip(self.vectors(b, ty));
+        pairs.map(|(a, b)| self.code.float_extreme(op, ty, a, b, a_is_number)).collect()
     }
 
     fn shift(&mut self, op: BinaryOp, a: &Lanes, count: Node, ty: Type) -> Vectors {

@@ -31,8 +31,7 @@ impl Simd<'_> {
             (UintToFloat, I32, F64) => self.widen_low_halves(&a, F64x2ConvertLowI32x4U),
             (FloatResize, F32, _) => self.widen_low_halves(&a, F64x2PromoteLowF32x4),
             (FloatResize, F64, _) => self.narrow_halves(&a, F32x4DemoteF64x2Zero),
-            (FloatToSint, F32, I32) => self.map(I32x4TruncSatF32x4S, &[&a]),
-            (FloatToUint, F32, I32) => self.map(I32x4TruncSatF32x4U, &[&a]),
+            (FloatToSint | FloatToUint, F32, I32) => self.truncate(op == FloatToSint, a),
             (FloatToSint | FloatToUint, F64, I32) => {
                 let truncate = if op == FloatToSint {
                     I32x4TruncSatF64x2SZero
@@ -50,6 +49,28 @@ impl Simd<'_> {
                 self.map_with(Self::by_lane_size(from, [I32x4Sub, I64x2Sub]), &sum, bias)
             }
             _ => return None,
+        })
+    }
+
+    /// Saturating takes many instructions on x86, so it is done only if a lane needs it.
+    fn truncate(&mut self, signed: bool, mut floats: Vectors) -> Vectors {
+        use Pure::*;
+        let magnitudes = if signed {
+            self.map(F32x4Abs, &[&floats])
+        } else {
+            let zeros = Vectors::from_elem(self.splat_constant(0f32), floats.len());
+            floats = self.map(F32x4PMax, &[&zeros, &floats]);
+            floats.clone()
+        };
+        let (largest, limit) = (
+            self.reduce(I32x4MaxS, &magnitudes),
+            self.splat_constant(((1u32 << 31) as f32).next_down()),
+        );
+        let too_large = self.code.pure(I32x4LtS, &[limit, largest]);
+        let saturates = self.any(&[too_large]);
+        let exact = if signed { I32x4TruncSatF32x4S } else { I32x4TruncSatF32x4U };
+        self.either(saturates, floats.len(), |simd, saturates| {
+            simd.map(if saturates { exact } else { TruncateSmall }, &[&floats])
         })
     }
 

@@ -29,27 +29,22 @@ impl Simd<'_> {
             Pattern::Strided(stride) if (-NEAR..=NEAR).contains(&stride) => {
                 self.load_near(ty, place, stride)
             }
-            Pattern::Spaced => self.load_testing(ty, place, active),
-            Pattern::Irregular if !place.in_record || self.compact => {
-                self.load_testing(ty, place, active)
-            }
+            Pattern::Spaced if !place.in_record => self.load_testing(ty, place, active),
+            Pattern::Irregular => self.load_testing(ty, place, active),
             _ => self.load_apart(ty, place, active),
         })
     }
 
     /// Tests whether the lanes lie side by side after all.
     fn load_testing(&mut self, ty: MemType, place: &Place, active: &Active) -> Vectors {
-        let vars: Vec<_> =
-            (0..self.count(ty.value_type())).map(|_| self.code.var(Ty::V128)).collect();
-        let adjacent = self.has_stride(place, ty.size());
-        self.code.open_if(adjacent);
-        let vectors = self.load_near(ty, place, ty.size().into());
-        self.code.set_all(&vars, &vectors);
-        self.code.open_else();
-        let vectors = self.load_apart(ty, place, active);
-        self.code.set_all(&vars, &vectors);
-        self.code.close();
-        vars.iter().map(|&var| self.code.get(var)).collect()
+        // Interleaved channels are as regular as single elements.
+        let near = |stride: &i64| (1..=NEAR).contains(stride);
+        let stride = place.guess.map(|guess| guess.stride).filter(near).unwrap_or(ty.size().into());
+        let (adjacent, regular) = self.has_stride(place, stride as u32);
+        self.either(adjacent, self.count(ty.value_type()), |simd, adjacent| match adjacent {
+            true => simd.load_near(ty, &regular, stride),
+            false => simd.load_apart(ty, place, active),
+        })
     }
 
     /// Loads lanes that lie a small `stride` apart, active or not.

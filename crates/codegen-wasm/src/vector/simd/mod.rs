@@ -4,6 +4,7 @@ mod arithmetic;
 mod bounded;
 mod convert;
 mod divide;
+mod guess;
 mod lane_loop;
 mod load;
 mod mask;
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 
 pub use arithmetic::Typed;
 pub use bounded::{Bounded, before_wrap};
+pub use guess::Guess;
 pub use lane_loop::element;
 pub use mask::{Active, Mask};
 pub use place::{Pattern, Place};
@@ -213,6 +215,26 @@ impl Simd<'_> {
         };
 
         (0..count).map(vector).collect()
+    }
+
+    /// A branch on a scalar `condition`, each of whose arms gives `count` vectors.
+    fn either(
+        &mut self,
+        condition: Node,
+        count: usize,
+        mut arm: impl FnMut(&mut Self, bool) -> Vectors,
+    ) -> Vectors {
+        let vars: Vec<_> = (0..count).map(|_| self.code.var(Ty::V128)).collect();
+        let (done, otherwise) = (self.code.open_block(), self.code.open_block());
+        self.code.br_unless(condition, otherwise);
+        let vectors = arm(self, true);
+        self.code.set_all(&vars, &vectors);
+        self.code.br(done);
+        self.code.close();
+        let vectors = arm(self, false);
+        self.code.set_all(&vars, &vectors);
+        self.code.close();
+        vars.iter().map(|&var| self.code.get(var)).collect()
     }
 
     /// Applies `op` to the first vector of each argument, then the second, and so on.

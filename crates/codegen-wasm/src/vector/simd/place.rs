@@ -3,8 +3,8 @@
 use cuda2wasm_ir::{BinaryOp, CompareOp, Type};
 use cuda2wasm_opt::threads::Shape;
 
-use super::{Active, Lanes, Simd};
-use crate::code::{Address, Node};
+use super::{Active, Guess, Lanes, Simd};
+use crate::code::{Address, Node, Ty};
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +42,7 @@ pub struct Place {
     pub pattern: Pattern,
     pub pointer: Lanes,
     pub offset: u32,
+    pub guess: Option<Guess>,
     /// Whether the neighbouring bytes are used too.
     pub in_record: bool,
 }
@@ -54,16 +55,23 @@ impl Simd<'_> {
         self.code.address(moved)
     }
 
-    /// Whether, as the kernel runs, the lanes turn out to lie `stride` bytes apart.
-    pub(super) fn has_stride(&mut self, place: &Place, stride: u32) -> Node {
+    /// Whether, as the kernel runs, the lanes turn out to lie `stride` bytes apart, and the place
+    /// to use if they do.
+    pub(super) fn has_stride(&mut self, place: &Place, stride: u32) -> (Node, Place) {
         if let Lanes::Affine { stride: actual, .. } = place.pointer {
-            return self.code.compare_with(CompareOp::Eq, actual, stride.into());
+            return (self.code.compare_with(CompareOp::Eq, actual, stride.into()), place.clone());
+        }
+        if let Some(Guess { holds, base, .. }) =
+            place.guess.filter(|guess| guess.stride == i64::from(stride))
+        {
+            let pointer = Lanes::Affine { base, stride: self.code.word(stride) };
+            return (holds, Place { pointer, ..place.clone() });
         }
         let base = self.lane(&place.pointer, Type::Ptr, 0);
         let regular = Lanes::Affine { base, stride: self.code.word(stride) };
         let differs = self.compare(CompareOp::Ne, [&place.pointer, &regular], Type::Ptr);
         let any_differs = self.any(&differs.vectors);
-        self.code.not(any_differs)
+        (self.code.not(any_differs), Place { pointer: regular, ..place.clone() })
     }
 
     /// Each lane's address. An inactive lane gets `sink`, or else any place that can be read.
@@ -79,20 +87,16 @@ impl Simd<'_> {
             sink.base,
             i64::from(sink.offset) - i64::from(place.offset),
         );
-        let lanes = 0..self.width;
         let pointers: Vec<Node> = match (active, &place.pointer) {
             (_, &Lanes::Affine { base, stride }) => {
                 self.spaced_pointers(base, stride, active, sink)
             }
-            (Active::All, pointer) => {
-                lanes.map(|lane| self.lane(pointer, Type::Ptr, lane)).collect()
-            }
+            (Active::All, pointer) => self.taken_apart(pointer),
             (Active::Some { vectors, .. }, pointer) => {
-                let sink = Lanes::Uniform(sink);
                 let [pointers, sinks] =
-                    [pointer, &sink].map(|lanes| self.vectors(lanes, Type::Ptr));
+                    [pointer, &Lanes::Uniform(sink)].map(|lanes| self.vectors(lanes, Type::Ptr));
                 let safe = Lanes::Vector(self.blend(vectors, &pointers, &sinks));
-                lanes.map(|lane| self.lane(&safe, Type::Ptr, lane)).collect()
+                self.taken_apart(&safe)
             }
         };
         let address = |pointer| {
@@ -100,6 +104,13 @@ impl Simd<'_> {
             self.code.address(moved)
         };
         pointers.into_iter().map(address).collect()
+    }
+
+    /// A store and four loads cost less than four extractions.
+    fn taken_apart(&mut self, pointers: &Lanes) -> Vec<Node> {
+        let table = self.slot(1);
+        self.store_all(table, pointers, Type::Ptr);
+        (0..self.width).map(|lane| self.code.load_raw(Ty::I32, table.plus(4 * lane))).collect()
     }
 
     /// Each follows from the last, so that an engine finds nothing to compute ahead of a loop for

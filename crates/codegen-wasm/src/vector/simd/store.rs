@@ -35,9 +35,9 @@ impl Simd<'_> {
             }
             Pattern::Contiguous => self.store_contiguous(store, active),
             Pattern::Spaced | Pattern::Irregular => {
-                let adjacent = self.has_stride(store.place, store.ty.size());
+                let (adjacent, regular) = self.has_stride(store.place, store.ty.size());
                 self.code.open_if(adjacent);
-                self.store_contiguous(store, active);
+                self.store_contiguous(Store { place: &regular, ..store }, active);
                 self.code.open_else();
                 self.store_apart(store, active);
                 self.code.close();
