@@ -5,7 +5,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { Host } from "../../tests/node/host.mjs";
 
 const [mode, jobFile] = process.argv.slice(2);
-const { module, kernel, shape, scalars, buffers, relaxed } = JSON.parse(readFileSync(jobFile));
+const { module, kernel, shape, scalars, buffers, relaxed } = JSON.parse(
+  readFileSync(jobFile, "utf8"),
+);
 
 const wasm = readFileSync(module);
 for (const { bytes, offsets } of relaxed ? new Host(wasm, 0).manifest.patches.relaxed_simd : []) {
