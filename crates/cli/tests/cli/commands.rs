@@ -45,7 +45,7 @@ fn a_wrong_launch_exits_with_1() {
     ] {
         folder.fails(&format!("run k.cu {flags} data=zeros:1 factor=1"), expected);
     }
-    folder.fails("transpile k.cu --target wgsl", "the wgsl target is not supported yet");
+    folder.fails("transpile k.cu --general", "`--general` needs `--target wgsl`");
 }
 
 #[test]
