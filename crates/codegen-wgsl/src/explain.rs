@@ -106,6 +106,10 @@ impl Cost {
     }
 }
 
+pub fn computes_in_double(function: &Function) -> bool {
+    function.body.contains(&|inst| Cost::of(inst, function) == Some(Cost::Double))
+}
+
 pub fn first_wide_atomic(function: &Function) -> Option<Span> {
     let mut first = None;
     function.body.walk(&mut |inst| {

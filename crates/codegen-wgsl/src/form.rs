@@ -7,6 +7,14 @@ use crate::legalize::Prepared;
 pub struct Form {
     pub memory: Memory,
     pub threads: Threads,
+    pub doubles: Doubles,
+}
+
+/// Which arithmetic a shader's `double` uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubles {
+    Native,
+    Software,
 }
 
 /// How a shader reaches buffers.
@@ -31,11 +39,12 @@ pub enum Threads {
 
 impl Form {
     /// The form that runs every launch of a kernel.
-    pub const GENERAL: Self = Self { memory: Memory::Heap, threads: Threads::Folded };
+    pub const GENERAL: Self =
+        Self { memory: Memory::Heap, threads: Threads::Folded, doubles: Doubles::Software };
 
     /// The fastest form of a kernel that needs no optional feature.
     pub fn fast(kernel: &Prepared) -> Self {
         let memory = if kernel.untraced.is_some() { Memory::Heap } else { Memory::Bound };
-        Self { memory, threads: Threads::Direct }
+        Self { memory, threads: Threads::Direct, doubles: Doubles::Software }
     }
 }

@@ -4,10 +4,10 @@ use cuda2wasm_format::wgsl::{Binding, Feature, HeapContents, PADDING, Resource, 
 use cuda2wasm_format::{Cause, Globals};
 use cuda2wasm_ir::{Diagnostic, Module, SourceMap, Span};
 
-use crate::form::{Form, Threads};
+use crate::form::{Doubles, Form, Threads};
 use crate::legalize::{Context, Legalized};
 use crate::print::{Names, Printed, Quotes, Reserved, print, printable};
-use crate::support::{Doubles, Library};
+use crate::support::Library;
 use crate::{Options, explain, fields, for_each_kernel};
 
 /// Which of a kernel's shaders to write. Neither needs an optional feature, but for 64-bit atomics.

@@ -4,10 +4,10 @@ use cuda2wasm_format::wgsl::{Fault, Feature, KernelShaders, Reason, Refusal, Sha
 use cuda2wasm_ir::{Diagnostic, Locator, Module, SourceMap};
 use rustc_hash::FxHashMap;
 
-use crate::form::{Form, Memory, Threads};
+use crate::form::{Doubles, Form, Memory, Threads};
 use crate::legalize::{Obstacle, Prepared};
 use crate::print::{Names, Quotes, Reserved, print};
-use crate::support::{Doubles, Library};
+use crate::support::Library;
 use crate::{Options, explain, for_each_kernel};
 
 /// A kernel with more instructions gets only its fastest and its most general form.
@@ -68,7 +68,9 @@ fn forms(kernel: &Prepared) -> Vec<Form> {
         (is_small && fast.memory == Memory::Bound).then_some(with(Threads::Folded)),
         Some(Form::GENERAL),
     ];
-    forms.into_iter().flatten().collect()
+    let has_doubles = explain::computes_in_double(kernel.source());
+    let native = |form| has_doubles.then_some(Form { doubles: Doubles::Native, ..form });
+    forms.into_iter().flatten().flat_map(|form| native(form).into_iter().chain([form])).collect()
 }
 
 struct Store<'a> {
@@ -82,8 +84,8 @@ struct Store<'a> {
 
 impl Store<'_> {
     fn kernel(&mut self, kernel: &Prepared) -> KernelShaders {
-        let mut shaders = Vec::new();
-        forms(kernel).into_iter().for_each(|form| self.add_form(kernel, form, &mut shaders));
+        let shaders: Vec<Shader> =
+            forms(kernel).into_iter().map(|form| self.shader(kernel, form)).collect();
         let obstacle = explain::first_wide_atomic(kernel.source())
             .filter(|_| {
                 shaders.iter().all(|shader| shader.features.contains(&Feature::WideAtomics))
@@ -92,15 +94,16 @@ impl Store<'_> {
         KernelShaders { shaders, refusal: obstacle.map(|obstacle| self.refusal(obstacle)) }
     }
 
-    /// Adds a shader and, if the device's own `double` would change it, one with that before it.
-    fn add_form(&mut self, kernel: &Prepared, form: Form, shaders: &mut Vec<Shader>) {
+    fn shader(&mut self, kernel: &Prepared, form: Form) -> Shader {
         let legal = kernel.legalize(form);
         let names = &mut Names::new(self.reserved);
         let printed = print(&legal, kernel.context.kernel, self.sources, names, Quotes::Omitted);
-        let own = self.part(printed.text);
+        let support = self.library.closure(&printed.needs, form.doubles);
+        let texts =
+            [printed.text].into_iter().chain(support.iter().map(|text| format!("\n{text}\n")));
         let faults = legal.faults.0.into_iter();
-        let shader = Shader {
-            parts: self.with_support(own, &printed.needs, Doubles::Software),
+        Shader {
+            parts: texts.map(|text| self.part(text)).collect(),
             entry_point: printed.entry_point,
             features: printed.features,
             folded: form.threads == Threads::Folded,
@@ -109,18 +112,7 @@ impl Store<'_> {
             faults: faults
                 .map(|(span, cause)| Fault { location: self.locator.locate(span), cause })
                 .collect(),
-        };
-        let parts = self.with_support(own, &printed.needs, Doubles::Native);
-        if parts != shader.parts {
-            let features = [&shader.features[..], &[Feature::F64]].concat();
-            shaders.push(Shader { parts, features, ..shader.clone() });
         }
-        shaders.push(shader);
-    }
-
-    fn with_support(&mut self, own: u32, needs: &[&'static str], doubles: Doubles) -> Vec<u32> {
-        let items = self.library.closure(needs, doubles).into_iter();
-        [own].into_iter().chain(items.map(|text| self.part(format!("\n{text}\n")))).collect()
     }
 
     fn part(&mut self, text: String) -> u32 {

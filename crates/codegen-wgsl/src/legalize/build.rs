@@ -1,8 +1,8 @@
 //! Shorthands that the passes share.
 
 use cuda2wasm_ir::{
-    BinaryOp, Block, Builder, CompareOp, Const, Conversion, Function, Inst, Op, Span, Special,
-    Type, Value, Values,
+    Axis, BinaryOp, Block, Builder, CompareOp, Const, Conversion, Function, Inst, Op, Span,
+    Special, Type, Value, Values,
 };
 use cuda2wasm_opt::{Replacements, rewrite};
 
@@ -60,7 +60,7 @@ impl Build for Builder<'_> {
     }
 
     fn threads(&mut self) -> Value {
-        let [x, y, z] = cuda2wasm_ir::Axis::ALL.map(|axis| self.special(Special::BlockDim(axis)));
+        let [x, y, z] = Axis::ALL.map(|axis| self.special(Special::BlockDim(axis)));
         let plane = self.binary(BinaryOp::Mul, x, y);
         self.binary(BinaryOp::Mul, plane, z)
     }

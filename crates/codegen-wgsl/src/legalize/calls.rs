@@ -2,7 +2,8 @@
 
 use cuda2wasm_ir::layout::{address_taken, function_address};
 use cuda2wasm_ir::{
-    Builder, CompareOp, Const, Diagnostic, FuncId, Function, Inst, Module, Op, Type, Value, Values,
+    Access, Builder, CompareOp, Const, Diagnostic, FuncId, Function, Global, Inst, MemType, Module,
+    Op, Symbol, Type, Value, Values,
 };
 use cuda2wasm_opt::{self as opt, Replacements, rewrite};
 
@@ -35,9 +36,9 @@ pub fn without_indirect_calls(
 }
 
 /// Writes the addresses of functions into a global's bytes, in place of their relocations.
-fn hide_functions(global: &mut cuda2wasm_ir::Global) {
+fn hide_functions(global: &mut Global) {
     global.relocations.retain(|relocation| {
-        let cuda2wasm_ir::Symbol::Function(id) = relocation.target else { return true };
+        let Symbol::Function(id) = relocation.target else { return true };
         let at = relocation.offset as usize;
         global.init.resize(global.init.len().max(at + 8), 0);
         global.init[at..at + 8].copy_from_slice(&u64::from(function_address(id)).to_le_bytes());
@@ -65,6 +66,12 @@ fn make_direct(function: &mut Function, targets: &[(FuncId, Signature)]) {
     replaced.apply(function);
 }
 
+/// A call through a bad pointer is a bad access, so it faults as a store through null does.
+fn fault(b: &mut Builder) {
+    let args = [b.constant(Const::new(Type::Ptr, 0)), b.constant(0)];
+    b.effect(Op::Store(Access::plain(MemType::I32)), &args);
+}
+
 /// A binary search through targets in ascending order, so that many of them do not nest deeply.
 fn choose(b: &mut Builder, call: &Inst, targets: &[FuncId]) -> Values {
     let pointer = call.args[0];
@@ -73,12 +80,12 @@ fn choose(b: &mut Builder, call: &Inst, targets: &[FuncId]) -> Values {
     };
     match *targets {
         [] => {
-            b.effect(Op::Trap(None), &[]);
+            fault(b);
             call.results.iter().map(|&v| b.value(Op::Undef, &[], b.types[v])).collect()
         }
         [only] => {
             let is_other = b.compare_with(CompareOp::Ne, pointer, address(only).signed());
-            b.when(is_other, |b| b.effect(Op::Trap(None), &[]));
+            b.when(is_other, fault);
             let results = fresh(b);
             b.insts.push(Inst::new(Op::Call(only), &call.args[1..], &results, call.span));
             results

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod arms;
+mod batches;
 mod build;
 mod calls;
 mod elements;
 mod fold;
 mod indices;
+mod nesting;
 mod objects;
 mod obstacles;
 mod places;
@@ -25,7 +27,7 @@ use cuda2wasm_ir::{Builder, Function, Kernel, Module, Span, Value};
 use cuda2wasm_opt::tidy;
 
 use crate::Options;
-use crate::form::{Form, Threads};
+use crate::form::{Doubles, Form, Threads};
 use crate::variable::Variables;
 pub use calls::without_indirect_calls;
 pub use indices::OffsetScale;
@@ -92,6 +94,7 @@ impl<'a> Prepared<'a> {
         obstacles::find(&function, context.module)?;
         arguments::run(&mut function, context.kernel);
         arms::run(&mut function, &mut faults);
+        nesting::run(&mut function)?;
         reports::run(&mut function, context.module, &mut faults);
         let untraced = Objects::new(&function, context.module).first_untraced(&function);
         Ok(Self { context, function, faults, untraced })
@@ -123,6 +126,9 @@ impl<'a> Prepared<'a> {
         words::run(&mut function, &variables, &mut faults);
         indices::run(&mut function, self.context.options.offset_scale);
         tidy(&mut function);
+        if form.doubles == Doubles::Software {
+            batches::run(&mut function);
+        }
         uniformity::run(&mut function);
         shield::run(&mut function, self.context.options.contract);
         Legalized {

@@ -2,13 +2,10 @@
 
 use cranelift_entity::EntitySet;
 use cuda2wasm_format::wgsl::Reason;
-use cuda2wasm_ir::{Block, FuncId, Function, Module, Op, Span};
+use cuda2wasm_ir::{FuncId, Function, Module, Op, Span};
 use cuda2wasm_opt::threads::{Constants, waits};
 
 use super::Obstacle;
-
-/// WGSL compilers accept 127 levels of braces, and later passes add a few.
-const MAX_NESTING: usize = 110;
 
 pub fn find(function: &Function, module: &Module) -> Result<(), Obstacle> {
     let constants = Constants::of(function);
@@ -25,16 +22,8 @@ pub fn find(function: &Function, module: &Module) -> Result<(), Obstacle> {
     if let Some(span) = recursive_call(function, module) {
         return Err(Obstacle { reason: Reason::Recursion, span });
     }
-    found.extend(too_deep(&function.body, 0).map(|span| Obstacle { reason: Reason::Size, span }));
     // A lock has fences too, but it is the waiting that has to go.
     found.into_iter().min_by_key(|found| found.reason != Reason::Waiting).map_or(Ok(()), Err)
-}
-
-fn too_deep(block: &Block, depth: usize) -> Option<Span> {
-    block.insts.iter().filter(|inst| !inst.blocks.is_empty()).find_map(|inst| match depth {
-        MAX_NESTING => Some(inst.span),
-        _ => inst.blocks.iter().find_map(|inner| too_deep(inner, depth + 1)),
-    })
 }
 
 fn calls(function: &Function) -> Vec<(FuncId, Span)> {

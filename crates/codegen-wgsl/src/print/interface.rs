@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::expression::type_name;
 use super::names::Names;
 use crate::fields;
-use crate::form::Threads;
+use crate::form::{Doubles, Threads};
 use crate::legalize::Legalized;
 use crate::support::{DIRECTORY_BINDING, REPORT_BINDING, Routine};
 use crate::variable::{Element, Home, Variable, accessed};
@@ -146,7 +146,11 @@ impl<'a> Interface<'a> {
         let subgroups = self.shader.form.threads == Threads::Subgroups;
         let wide_atomics =
             self.variables().any(|(_, variable)| variable.element == Element::WideAtomic);
-        let features = [(subgroups, Feature::Subgroups), (wide_atomics, Feature::WideAtomics)];
+        let features = [
+            (subgroups, Feature::Subgroups),
+            (wide_atomics, Feature::WideAtomics),
+            (self.shader.form.doubles == Doubles::Native, Feature::F64),
+        ];
         features.into_iter().filter_map(|(needed, feature)| needed.then_some(feature)).collect()
     }
 

@@ -222,3 +222,28 @@ fn float_to_double(a: f32) -> vec2<u32> {
 fn double_to_float(a: vec2<u32>) -> f32 {
     return bitcast<f32>(bitcast<u32>(nearest_float(double_number(a))) | (u32(double_is_nan(a)) << 22u));
 }
+
+var<private> double_registers: array<vec2<u32>, 256>;
+
+// Multiply-adds to do, each as the numbers of three registers.
+var<private> double_list: array<i32, 64>;
+
+fn set_double(number: i32, value: vec2<u32>) {
+    double_registers[number] = value;
+}
+
+fn get_double(number: i32) -> vec2<u32> {
+    return double_registers[number];
+}
+
+fn list_mul_add(step: i32, a: i32, b: i32, c: i32) {
+    double_list[step] = a | (b << 8u) | (c << 16u);
+}
+
+// Each step leaves its result in the register with its own number.
+fn run_list(steps: i32) {
+    for (var step = 0; step < steps; step++) {
+        let code = double_list[step];
+        set_double(step, soft_double_fma(get_double(code & 255), get_double((code >> 8u) & 255), get_double(code >> 16u)));
+    }
+}

@@ -7,6 +7,8 @@ use cuda2wasm_ir::{Builder, FuncId, Op, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::{FromRepr, IntoStaticStr};
 
+use crate::form::Doubles;
+
 const CORE: [&str; 8] = [
     include_str!("launch.wgsl"),
     include_str!("threads.wgsl"),
@@ -45,6 +47,10 @@ pub enum Routine {
     WarpShuffle,
     Opaque,
     DoubleOpaque,
+    SetDouble,
+    ListMulAdd,
+    RunList,
+    GetDouble,
 }
 
 impl Routine {
@@ -64,13 +70,6 @@ impl Routine {
     pub fn value(self, b: &mut Builder, args: &[Value], ty: Type) -> Value {
         b.value(self.op(), args, ty)
     }
-}
-
-/// Which arithmetic a shader's `double` uses.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Doubles {
-    Software,
-    Native,
 }
 
 /// The library's items, by name.
