@@ -6,20 +6,48 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use cuda2wasm_runtime::Device;
+use cuda2wasm_tests::judges::{self, Judge};
 use cuda2wasm_tests::kernel_file::{KernelFile, Way};
 use libtest_mimic::{Arguments, Trial};
+
+type Check = Arc<dyn Fn(&KernelFile) -> Result<()> + Send + Sync>;
+
+/// One test of every file that is valid CUDA.
+struct Column {
+    name: String,
+    check: Check,
+    /// Whether this machine or build lacks what it needs.
+    skipped: bool,
+}
 
 fn main() -> Result<ExitCode> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut topics = entries(&here.join("kernels"))?;
     topics.push(here.with_file_name("kernels").join("examples"));
-    let mut trials = Vec::new();
+    let (columns, mut trials) = (columns(), Vec::new());
     for topic in topics {
         let files = entries(&topic)?.into_iter();
         let files = files.filter(|path| path.extension().is_some_and(|ending| ending == "cu"));
-        trials.extend(files.flat_map(|path| trials_of(&topic, &path)));
+        trials.extend(files.flat_map(|path| trials_of(&topic, &path, &columns)));
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+fn columns() -> Vec<Column> {
+    let column = |name: String, needs: Result<()>, check: Check| {
+        let skipped = needs.inspect_err(|why| eprintln!("skipping `::{name}`: {why:#}")).is_err();
+        Column { name, check, skipped }
+    };
+    let ways = Way::ALL.iter().map(|&way| {
+        let device = Device::builder().backend(way.backend()).build();
+        let needs = device.map(drop).map_err(Into::into);
+        column(way.to_string(), needs, Arc::new(move |file| file.check(way)))
+    });
+    let judges = judges::all()
+        .into_iter()
+        .map(|Judge { name, available, check }| column(name.into(), available(), Arc::new(check)));
+    ways.chain(judges).collect()
 }
 
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -29,15 +57,16 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn trials_of(topic: &Path, path: &Path) -> Vec<Trial> {
+fn trials_of(topic: &Path, path: &Path, columns: &[Column]) -> Vec<Trial> {
     let [topic, name] = [topic, path].map(|path| path.file_stem().unwrap_or_default().display());
     let name = format!("{topic}/{name}");
     match KernelFile::read(path).map(Arc::new) {
         Err(error) => vec![trial(name, || Err(error))],
         Ok(file) if file.is_invalid_cuda() => vec![trial(name, move || file.check(Way::Vector))],
-        Ok(file) => Vec::from(Way::ALL.map(|way| {
-            let file = file.clone();
-            trial(format!("{name}::{way}"), move || file.check(way))
+        Ok(file) => Vec::from_iter(columns.iter().map(|column| {
+            let (file, check) = (file.clone(), column.check.clone());
+            trial(format!("{name}::{}", column.name), move || check(&file))
+                .with_ignored_flag(column.skipped)
         })),
     }
 }

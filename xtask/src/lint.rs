@@ -22,7 +22,7 @@ pub fn lint() -> Result<()> {
     file_lengths()?;
     python()?;
     javascript()?;
-    let workspace = ["--workspace", "--locked"];
+    let workspace = ["--workspace", "--all-features", "--locked"];
     run(cargo().arg("clippy").args(workspace).args(["--all-targets", "--", "--deny", "warnings"]))?;
     run(cargo().arg("doc").args(workspace).arg("--no-deps").env("RUSTDOCFLAGS", "--deny warnings"))
 }

@@ -1,5 +1,6 @@
 //! Repository chores: `cargo xtask --help` lists them.
 
+mod gpu;
 mod lint;
 mod shell;
 
@@ -17,6 +18,14 @@ enum Task {
     /// Run every test
     Test {
         /// Passed to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Run a program where it finds the software GPU and the compilers that the tests use
+    WithGpu {
+        /// The program
+        program: String,
+        /// Its arguments
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
@@ -50,7 +59,11 @@ fn main() -> Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
     match Task::parse() {
         Task::Test { args } => {
-            run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
+            let everything = ["--workspace", "--all-features", "--locked", "--no-fail-fast"];
+            run(cargo().arg("test").args(everything).args(args).envs(gpu::environment()?))
+        }
+        Task::WithGpu { program, args } => {
+            run(Command::new(program).args(args).envs(gpu::environment()?))
         }
         Task::Lint => lint::lint(),
         Task::Fuzz { args } => {

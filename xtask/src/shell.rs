@@ -1,6 +1,6 @@
 //! Running other programs, from the repository's root.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -65,4 +65,14 @@ pub fn node_modules_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
         run(Command::new("npm").args(install).arg(folder).args(packages))
     })?;
     Ok(folder.join("node_modules"))
+}
+
+/// A folder with these packages from conda-forge.
+pub fn conda_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = installed(name, packages, |folder| {
+        let create = ["create", "--quiet", "--yes", "--override-channels", "--channel=conda-forge"];
+        let mut micromamba = Command::new("micromamba");
+        run(micromamba.args(create).arg("--prefix").arg(path::absolute(folder)?).args(packages))
+    })?;
+    Ok(path::absolute(folder)?)
 }

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use cuda2wasm_runtime::Backend;
 
 use crate::Invocation;
-use crate::flags::CompileFlags;
+use crate::flags::{self, CompileFlags};
 
 /// Compiles CUDA kernels to SIMD WebAssembly, and runs them on every core.
 #[derive(Debug, Parser)]
@@ -106,6 +105,9 @@ pub(crate) struct Bench {
     /// Where to run; give several to compare them
     #[arg(long = "backend", value_name = "BACKEND", value_enum, default_value = "wasm")]
     pub backends: Vec<BackendName>,
+    /// Also run on cuda, and fail if another back end has less than P percent of its speed
+    #[arg(long, value_name = "P", value_parser = flags::non_negative, allow_negative_numbers = true)]
+    pub target_percent: Option<f64>,
     /// Print the results as JSON
     #[arg(long)]
     pub json: bool,
@@ -130,8 +132,7 @@ pub(crate) enum Target {
     Wgsl,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, strum::Display)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum BackendName {
     #[default]
     Wasm,
@@ -142,13 +143,14 @@ pub(crate) enum BackendName {
 }
 
 impl BackendName {
-    pub fn resolve(self) -> Result<Backend> {
+    /// The back end that it names, unless it is `auto`.
+    pub fn backend(self) -> Option<Backend> {
         match self {
-            Self::Wasm | Self::Auto => Ok(Backend::Wasm),
-            Self::Reference => Ok(Backend::Reference),
-            Self::Webgpu | Self::Cuda => {
-                bail!("the {self} back end is not supported yet: use `--backend wasm`")
-            }
+            Self::Wasm => Some(Backend::Wasm),
+            Self::Webgpu => Some(Backend::WebGpu),
+            Self::Cuda => Some(Backend::Cuda),
+            Self::Reference => Some(Backend::Reference),
+            Self::Auto => None,
         }
     }
 }

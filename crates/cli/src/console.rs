@@ -47,6 +47,15 @@ pub(crate) fn error(error: &Error) {
     }
 }
 
+/// An error in a form that fits a table or JSON.
+pub(crate) fn one_line(error: &Error) -> String {
+    let text = match error.downcast_ref::<cuda2wasm_runtime::Error>() {
+        Some(error) => error.to_string(),
+        None => format!("{error:#}"),
+    };
+    text.lines().next().unwrap_or_default().into()
+}
+
 fn plain(severity: Severity, message: &str) {
     report(&Diagnostic::new(severity, Span::default(), message).into());
 }

@@ -101,3 +101,9 @@ fn standard(text: &str) -> Result<u32, &'static str> {
         .filter(|year| [3, 11, 14, 17, 20].contains(year))
         .ok_or("expected c++03, c++11, c++14, c++17 or c++20")
 }
+
+/// Parses the value of a flag that takes a tolerance or a percentage.
+pub(crate) fn non_negative(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number));
+    number.ok_or("expected a number that is not negative")
+}

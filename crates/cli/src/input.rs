@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use cuda2wasm_compiler::{Messages, Source};
-use cuda2wasm_runtime::{Device, Disk, Kernel};
+use cuda2wasm_compiler::{Messages, Options, Source};
+use cuda2wasm_runtime::{Backend, Builder, Device, Disk, Kernel};
 
-use crate::{Invocation, console};
+use crate::{Bindings, Invocation, console};
 
 /// Far above any real file. It ends the reading of an endless one.
 const MAX_BYTES: u64 = 256 << 20;
@@ -34,41 +34,60 @@ impl Input {
         (!stored).then(|| Source::new(&self.name, &self.bytes).with_files(&Disk))
     }
 
-    /// Compiles or loads the kernel that `invocation` names, and checks its launch.
-    pub fn kernel(&self, device: &Device, invocation: &Invocation) -> Result<Kernel> {
+    /// Readies a launch on a back end, or with none on the fastest that takes it, and shows what
+    /// the compiler said.
+    pub fn bind(
+        &self,
+        backend: Option<Backend>,
+        settings: Builder,
+        invocation: &Invocation,
+    ) -> Result<Bindings> {
+        let gpus = backend.is_none().then(|| settings.gpus());
+        let on_gpu = gpus.into_iter().flatten().find_map(|gpu| self.bind_on(&gpu, invocation).ok());
+        let bindings = match on_gpu {
+            Some(bindings) => bindings,
+            None => {
+                self.bind_on(&settings.backend(backend.unwrap_or_default()).build()?, invocation)?
+            }
+        };
+        console::messages(bindings.kernel().module().messages());
         let options = invocation.options();
+        let plain = Options { kernels: options.kernels.clone(), ..Options::default() };
+        if self.source().is_none() && options != plain {
+            console::warning(&format!(
+                "{} is already compiled, so compiler flags do nothing",
+                self.name
+            ));
+        }
+        Ok(bindings)
+    }
+
+    /// Readies a launch on one device.
+    pub fn bind_on(&self, device: &Device, invocation: &Invocation) -> Result<Bindings> {
+        Bindings::new(&self.kernel(device, invocation)?, &invocation.values)
+    }
+
+    /// Compiles or loads the kernel that `invocation` names, and checks its launch.
+    fn kernel(&self, device: &Device, invocation: &Invocation) -> Result<Kernel> {
         let kernel = if let Some(source) = self.source() {
-            let module = device.compile_with(source, &options)?;
-            console::messages(module.messages());
-            invocation.kernel(&module)?
+            invocation.kernel(&device.compile_with(source, &invocation.options())?)?
         } else {
             let module =
                 device.load(&self.bytes).with_context(|| format!("cannot load {}", self.name))?;
-            if options
-                != (cuda2wasm_compiler::Options {
-                    kernels: options.kernels.clone(),
-                    ..Default::default()
-                })
-            {
-                console::warning(&format!(
-                    "{} is already compiled, so compiler flags do nothing",
-                    self.name
-                ));
-            }
             invocation.stored_kernel(&module)?
         };
-        kernel.check(invocation.launch()?)?;
+        kernel.check(invocation.launch()?).map_err(|error| self.explain(error))?;
         Ok(kernel)
     }
 
-    /// Gives a kernel's fault its source line, if this is source.
+    /// Gives a fault or refusal its source line, if this is source. The error stays as the cause.
     pub fn explain(&self, error: cuda2wasm_runtime::Error) -> Error {
-        match (error, self.source()) {
-            (cuda2wasm_runtime::Error::Fault(fault), Some(source)) => {
-                fault.report(source).map_or_else(|| Error::new(fault), Error::new)
-            }
-            (error, _) => error.into(),
-        }
+        let report = self.source().and_then(|source| match &error {
+            cuda2wasm_runtime::Error::Fault(fault) => fault.report(source),
+            cuda2wasm_runtime::Error::Refused(refusal) => refusal.report(source),
+            _ => None,
+        });
+        report.into_iter().fold(error.into(), Error::context)
     }
 }
 

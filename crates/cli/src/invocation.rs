@@ -1,4 +1,4 @@
-//! A file and a launch, as `run` and `bench` take them.
+//! A file and a launch, as `run`, `bench` and `validate` take them.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -36,6 +36,9 @@ pub struct Invocation {
     /// The most CPU threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads, allow_negative_numbers = true)]
     threads: Option<usize>,
+    /// Which of several GPUs to use
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    gpu: usize,
     /// Stop a launch that runs for longer than this [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
@@ -44,6 +47,12 @@ pub struct Invocation {
     /// Run the module as it is stored, with plain SIMD only
     #[arg(long, help_heading = DEBUGGING)]
     no_relaxed_simd: bool,
+    /// On webgpu, use only WebGPU's default limits and no optional feature
+    #[arg(long, help_heading = DEBUGGING)]
+    core_webgpu: bool,
+    /// On webgpu, use the slow shaders that report an access outside a buffer
+    #[arg(long, help_heading = DEBUGGING)]
+    check_accesses: bool,
 }
 
 impl Invocation {
@@ -61,6 +70,8 @@ impl Invocation {
     /// The settings that it asks of a device.
     pub fn device(&self) -> Builder {
         let builder = Device::builder().relaxed_simd(!self.no_relaxed_simd);
+        let builder = builder.index(self.gpu).core_webgpu(self.core_webgpu);
+        let builder = builder.check_accesses(self.check_accesses);
         match self.threads {
             Some(threads) => builder.threads(threads),
             None => builder,

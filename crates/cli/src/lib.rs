@@ -21,6 +21,7 @@ mod flags;
 mod input;
 mod invocation;
 mod npy;
+mod statistics;
 mod values;
 
 use std::ffi::OsString;

@@ -1,10 +1,12 @@
 //! A kernel's arguments: checked against its parameters, and laid out.
 
 use std::any::type_name;
+use std::fmt;
 
 use cuda2wasm_format::{DataType, Param, Scalar};
 use smallvec::SmallVec;
 
+use crate::driver::Allocation;
 use crate::{Buffer, Device, Element};
 
 /// One argument. Numbers, other [`Element`]s and references to buffers convert into it.
@@ -18,7 +20,20 @@ pub struct Argument<'a> {
 enum Kind<'a> {
     Bytes,
     Value(Layout),
-    Pointer { device: Option<&'a Device>, element: Option<Layout> },
+    Pointer { owner: Option<Owner<'a>>, element: Option<Layout> },
+}
+
+/// The buffer that a pointer came from.
+#[derive(Clone, Copy)]
+struct Owner<'a> {
+    device: &'a Device,
+    allocation: &'a dyn Allocation,
+}
+
+impl fmt::Debug for Owner<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.device.fmt(f)
+    }
 }
 
 /// What is known of a Rust type.
@@ -63,22 +78,32 @@ impl<'a> Argument<'a> {
 
     /// A null pointer.
     pub fn null() -> Self {
-        Self::pointer(0, None, None)
+        Self { kind: Kind::Pointer { owner: None, element: None }, ..Self::bytes(&[0; 8]) }
     }
 
     /// A pointer to a buffer, whatever the parameter points to.
     pub fn untyped<T: Element>(buffer: &'a Buffer<T>) -> Self {
-        Self::pointer(buffer.address(), Some(&buffer.device), None)
+        Self::pointer(buffer, None)
     }
 
-    fn pointer(address: u64, device: Option<&'a Device>, element: Option<Layout>) -> Self {
-        Self { kind: Kind::Pointer { device, element }, ..Self::bytes(&address.to_le_bytes()) }
+    fn pointer<T: Element>(buffer: &'a Buffer<T>, element: Option<Layout>) -> Self {
+        let owner = Some(Owner { device: &buffer.device, allocation: &*buffer.allocation });
+        let address = buffer.address().to_le_bytes();
+        Self { kind: Kind::Pointer { owner, element }, ..Self::bytes(&address) }
+    }
+
+    /// Keeps alive the buffer that it points to, if it came from one.
+    pub(crate) fn share(&self) -> Option<Box<dyn Allocation>> {
+        match self.kind {
+            Kind::Pointer { owner, .. } => Some(owner?.allocation.share()),
+            _ => None,
+        }
     }
 
     fn fits(&self, ty: &DataType, device: &Device) -> bool {
         match (self.kind, ty) {
-            (Kind::Pointer { device: owner, element }, DataType::Pointer { pointee, .. }) => {
-                owner.is_none_or(|owner| owner.is(device))
+            (Kind::Pointer { owner, element }, DataType::Pointer { pointee, .. }) => {
+                owner.is_none_or(|owner| owner.device.is(device))
                     && element.is_none_or(|element| element.is_element_of(pointee))
             }
             (Kind::Pointer { .. }, _) => false,
@@ -91,7 +116,7 @@ impl<'a> Argument<'a> {
         match self.kind {
             Kind::Bytes => format!("{} bytes", self.bytes.len()),
             Kind::Value(Layout { name, .. }) => format!("a value of `{name}`"),
-            Kind::Pointer { device: Some(owner), .. } if !owner.is(device) => {
+            Kind::Pointer { owner: Some(owner), .. } if !owner.device.is(device) => {
                 "a buffer of another device".into()
             }
             Kind::Pointer { element: Some(Layout { name, .. }), .. } => {
@@ -117,7 +142,7 @@ impl From<bool> for Argument<'_> {
 
 impl<'a, T: Element> From<&'a Buffer<T>> for Argument<'a> {
     fn from(buffer: &'a Buffer<T>) -> Self {
-        Self::pointer(buffer.address(), Some(&buffer.device), Some(Layout::of::<T>()))
+        Self::pointer(buffer, Some(Layout::of::<T>()))
     }
 }
 

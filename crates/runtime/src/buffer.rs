@@ -6,8 +6,8 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use cuda2wasm_format::{Scalar, abi};
 
-use crate::driver::Allocation;
-use crate::{Device, Error, Result};
+use crate::driver::{Allocation, Running};
+use crate::{Activity, Device, Error, Result};
 
 /// A type that a buffer can hold and a kernel can take by value. For a `#[repr(C)]` struct, an
 /// empty `impl` is enough.
@@ -39,7 +39,7 @@ where
 /// An array in a device's memory, which goes back to the pool when dropped.
 pub struct Buffer<T> {
     pub(crate) device: Device,
-    allocation: Box<dyn Allocation>,
+    pub(crate) allocation: Box<dyn Allocation>,
     len: usize,
     element: PhantomData<T>,
 }
@@ -67,7 +67,7 @@ impl<T: Element> Buffer<T> {
         self.allocation.address()
     }
 
-    /// Looks at the elements, with no copy on a CPU. Meanwhile the device starts no kernel.
+    /// Looks at the elements. A CPU lends them in place, and meanwhile starts no kernel.
     pub fn read<R>(&self, view: impl FnOnce(&[T]) -> R) -> Result<R> {
         let (mut view, mut result) = (Some(view), None);
         self.allocation.read(&mut |bytes| {
@@ -76,7 +76,7 @@ impl<T: Element> Buffer<T> {
         Ok(result.expect(VIEWED))
     }
 
-    /// Changes the elements, with no copy on a CPU. Meanwhile the device starts no kernel.
+    /// Changes the elements. A CPU lends them in place, and meanwhile starts no kernel.
     pub fn write<R>(&mut self, view: impl FnOnce(&mut [T]) -> R) -> Result<R> {
         let (mut view, mut result) = (Some(view), None);
         self.allocation.write(&mut |bytes| {
@@ -87,15 +87,57 @@ impl<T: Element> Buffer<T> {
 
     /// A copy of the elements.
     pub fn download(&self) -> Result<Vec<T>> {
-        self.read(<[T]>::to_vec)
+        let mut values = vec![T::zeroed(); self.len];
+        let copy = || self.allocation.download(bytemuck::cast_slice_mut(&mut values));
+        self.device.transfer(Activity::Download, self.size(), copy)?.wait()?;
+        Ok(values)
     }
 
     /// Replaces every element.
     pub fn copy_from(&mut self, values: &[T]) -> Result<()> {
-        if values.len() != self.len {
-            return Err(Error::Size { from: size_of_val(values), to: self.len * size_of::<T>() });
-        }
-        self.write(|elements| elements.copy_from_slice(values))
+        self.check_len(values.len())?;
+        self.start_upload(values)?.wait().map(drop)
+    }
+
+    /// Replaces every element from another buffer of the same device and length.
+    pub fn copy_from_buffer(&mut self, source: &Self) -> Result<()> {
+        self.device.check_owns(&source.device)?;
+        self.check_len(source.len)?;
+        self.start_copy(source)?.wait().map(drop)
+    }
+
+    /// Sets every element to `value`.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        self.start_fill(value)?.wait().map(drop)
+    }
+
+    /// A second handle, for a stream.
+    pub(crate) fn share(&self) -> Self {
+        Self { device: self.device.clone(), allocation: self.allocation.share(), ..*self }
+    }
+
+    pub(crate) fn check_len(&self, len: usize) -> Result<()> {
+        let mismatch = Error::Size { from: len * size_of::<T>(), to: self.size() };
+        if len == self.len { Ok(()) } else { Err(mismatch) }
+    }
+
+    pub(crate) fn start_upload(&mut self, values: &[T]) -> Result<Running> {
+        let (size, bytes) = (self.size(), bytemuck::cast_slice(values));
+        self.device.transfer(Activity::Upload, size, || self.allocation.upload(bytes))
+    }
+
+    pub(crate) fn start_copy(&mut self, source: &Self) -> Result<Running> {
+        let copy = || self.allocation.copy(&*source.allocation);
+        self.device.transfer(Activity::Copy, source.size(), copy)
+    }
+
+    pub(crate) fn start_fill(&mut self, value: T) -> Result<Running> {
+        let (size, pattern) = (self.size(), bytemuck::bytes_of(&value));
+        self.device.transfer(Activity::Fill, size, || self.allocation.fill(pattern))
+    }
+
+    fn size(&self) -> usize {
+        self.len * size_of::<T>()
     }
 }
 

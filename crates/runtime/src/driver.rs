@@ -1,5 +1,8 @@
 //! What a back end implements. Checking, naming and relocating are done once, above these traits.
 
+use std::any::Any;
+use std::time::Duration;
+
 use cuda2wasm_compiler::{Messages, Options, Source};
 use cuda2wasm_format::Globals;
 
@@ -13,22 +16,87 @@ pub(crate) trait Driver: Send + Sync {
     fn allocate(&self, bytes: u64) -> Result<Box<dyn Allocation>>;
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded>;
     fn load(&self, wasm: &[u8]) -> Result<Loaded>;
+    /// Waits for the uploads, copies and fills that have been started.
+    fn finish(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
-/// Device memory, which goes back to its pool when dropped.
-pub(crate) trait Allocation: Send + Sync {
+/// Device memory, which goes back to its pool when dropped. Each operation covers all of it, and
+/// follows everything that was started earlier.
+pub(crate) trait Allocation: Any + Send + Sync {
     /// What a pointer to it holds.
     fn address(&self) -> u64;
+    /// Another handle, for a stream. While it views the bytes, no other thread does.
+    fn share(&self) -> Box<dyn Allocation>;
     /// Calls `view` once if it succeeds, with the bytes aligned as on the device.
     fn read(&self, view: &mut dyn FnMut(&[u8])) -> Result<()>;
     /// Like `read`, and keeps the changes.
     fn write(&mut self, view: &mut dyn FnMut(&mut [u8])) -> Result<()>;
+
+    fn download(&self, to: &mut [u8]) -> Result<()> {
+        self.read(&mut |bytes| to.copy_from_slice(bytes))
+    }
+
+    fn upload(&mut self, from: &[u8]) -> Result<()> {
+        self.write(&mut |bytes| bytes.copy_from_slice(from))
+    }
+
+    /// Copies from another allocation of the same device.
+    fn copy(&mut self, source: &dyn Allocation) -> Result<()> {
+        let mut written = Ok(());
+        source.read(&mut |bytes| written = self.upload(bytes)).and(written)
+    }
+
+    /// Repeats a pattern whose length divides its own.
+    fn fill(&mut self, pattern: &[u8]) -> Result<()> {
+        self.write(&mut |bytes| {
+            if pattern.iter().all(|&byte| byte == pattern[0]) {
+                bytes.fill(pattern[0]);
+            } else {
+                bytes.chunks_mut(pattern.len()).for_each(|chunk| chunk.copy_from_slice(pattern));
+            }
+        })
+    }
 }
 
 /// A module's code on a device.
 pub(crate) trait Program: Send + Sync {
-    /// Runs a kernel to its end.
-    fn launch(&self, request: &Request) -> Result<()>;
+    /// Fails if this device cannot run a launch that CUDA allows.
+    fn check(&self, _kernel: usize, _launch: &Launch) -> Result<()> {
+        Ok(())
+    }
+
+    /// Starts a kernel, or runs it to its end.
+    fn launch(&self, request: &Request) -> Result<Running>;
+}
+
+/// Waits for work, and gives how long it took if the device itself timed it.
+type Wait = Box<dyn FnOnce() -> Result<Option<Duration>> + Send>;
+
+/// Work that a device has started.
+#[must_use]
+pub(crate) struct Running(Option<Wait>);
+
+impl Running {
+    pub const ENDED: Self = Self(None);
+
+    pub fn until(wait: impl FnOnce() -> Result<Option<Duration>> + Send + 'static) -> Self {
+        Self(Some(Box::new(wait)))
+    }
+
+    /// Drops `used` only once the work has ended.
+    pub fn keeping(self, used: impl Send + 'static) -> Self {
+        let Some(wait) = self.0 else { return Self::ENDED };
+        Self::until(move || {
+            let _used = used;
+            wait()
+        })
+    }
+
+    pub fn wait(self) -> Result<Option<Duration>> {
+        self.0.map_or(Ok(None), |wait| wait())
+    }
 }
 
 /// A module that a back end has accepted.
@@ -51,4 +119,7 @@ pub(crate) struct Request<'a> {
     /// The device address of the module's globals.
     pub globals: u64,
     pub output: &'a Output,
+    /// Whether the device should time it, if it can.
+    #[cfg_attr(not(any(feature = "cuda", feature = "webgpu")), expect(dead_code))]
+    pub timed: bool,
 }

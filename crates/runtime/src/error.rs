@@ -4,8 +4,8 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use cuda2wasm_compiler::{Report, Source};
-use cuda2wasm_format::{Cause, ReadError};
-
+use cuda2wasm_format::wgsl::Reason;
+use cuda2wasm_format::{Cause, Location, ReadError};
 use cuda2wasm_ir::{Diagnostic, SourceFile, SourceMap, Span};
 
 use crate::{Backend, Dim3};
@@ -13,7 +13,7 @@ use crate::{Backend, Dim3};
 /// A value, or an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an operation failed. The device stays usable after each of these.
+/// Why an operation failed. The device stays usable after each of these but [`Error::Lost`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -26,6 +26,20 @@ pub enum Error {
     /// A stored module was given to a back end that runs only source.
     #[error("the {0} back end needs CUDA source, and cannot load a compiled module")]
     NeedsSource(Backend),
+    /// A module without WGSL was given to the `webgpu` back end.
+    #[error("this module was compiled without shaders, so it runs only on the wasm back end")]
+    NoShaders,
+    /// This machine, or this build, lacks a back end.
+    #[error("the {backend} back end is unavailable: {reason}")]
+    Unavailable {
+        /// The one that was asked for.
+        backend: Backend,
+        /// What is missing.
+        reason: String,
+    },
+    /// The kernel does something that WebGPU cannot.
+    #[error(transparent)]
+    Refused(#[from] Box<Refusal>),
     /// No kernel or variable has this name, or several have.
     #[error("{0}")]
     Name(String),
@@ -53,6 +67,19 @@ pub enum Error {
         /// Bytes in the destination.
         to: usize,
     },
+    /// A buffer or kernel of one device was given to another.
+    #[error("a buffer or kernel belongs to another device")]
+    OtherDevice,
+    /// A buffer would be larger than the device allows.
+    #[error(
+        "a buffer of {requested} bytes is past this device's limit of {limit}: use the wasm back end"
+    )]
+    BufferLimit {
+        /// Bytes asked for.
+        requested: u64,
+        /// The most bytes in one buffer.
+        limit: u64,
+    },
     /// An allocation does not fit.
     #[error(
         "out of device memory: {requested} bytes were asked for, and {in_use} of {limit} are in use"
@@ -65,9 +92,11 @@ pub enum Error {
         /// The device's limit.
         limit: u64,
     },
-    /// A launch was asked for inside [`read`](crate::Buffer::read) or
+    /// A launch or a wait was asked for inside [`read`](crate::Buffer::read) or
     /// [`write`](crate::Buffer::write) on the same device, where it would wait for ever.
-    #[error("cannot launch a kernel while this thread is viewing a buffer of its device")]
+    #[error(
+        "cannot launch or wait for a kernel while this thread is viewing a buffer of its device"
+    )]
     Viewing,
     /// A kernel stopped before its end.
     #[error(transparent)]
@@ -75,6 +104,12 @@ pub enum Error {
     /// A kernel ran to its end, but what it printed could not be written.
     #[error("cannot write the kernel's output: {0}")]
     Output(io::Error),
+    /// Work on a stream was left undone, as [`synchronize`](crate::Stream::synchronize) explains.
+    #[error("earlier work on the stream failed")]
+    Skipped,
+    /// A GPU was reset or removed, or a kernel faulted on `cuda`. Its buffers are gone.
+    #[error("the device was lost: {0}")]
+    Lost(String),
     /// The engine or the operating system refused something.
     #[error("the device failed: {0}")]
     Device(String),
@@ -85,6 +120,37 @@ impl Error {
         Self::Device(format!("{cause:#}"))
     }
 }
+
+/// Why WebGPU cannot run a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// The kernel's name.
+    pub kernel: String,
+    /// What it does.
+    pub reason: Reason,
+    /// Where it does that.
+    pub place: Option<Place>,
+}
+
+impl Refusal {
+    /// The refusal as a diagnostic that shows its line, given the source that was compiled.
+    pub fn report(&self, source: Source) -> Option<Report> {
+        self.place.as_ref()?.report(source, self.summary())
+    }
+
+    fn summary(&self) -> String {
+        format!("{}: run `{}` on the wasm back end", self.reason, self.kernel)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
+        f.write_str(&self.summary())
+    }
+}
+
+impl std::error::Error for Refusal {}
 
 /// Why and where a kernel stopped.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,18 +174,7 @@ pub struct Fault {
 impl Fault {
     /// The fault as a diagnostic that shows its line, given the source that was compiled.
     pub fn report(&self, source: Source) -> Option<Report> {
-        let Place { file, line, column } = self.place.as_ref()?;
-        let bytes =
-            if file == source.name { source.text.into() } else { source.files.read(file).ok()? };
-        let text = SourceFile::decode(&bytes);
-        let lines_before = text.split_inclusive('\n').take(line.checked_sub(1)? as usize);
-        let line_start: usize = lines_before.map(str::len).sum();
-        let (within, _) = text[line_start..].char_indices().nth(column.checked_sub(1)? as usize)?;
-        let mut sources = SourceMap::default();
-        let start =
-            sources.add_file(file.clone(), text.into(), false) + (line_start + within) as u32;
-        let span = Span { start, end: start, ..Span::default() };
-        Some(Report::new(vec![Diagnostic::error(span, self.summary())], sources.into()))
+        self.place.as_ref()?.report(source, self.summary())
     }
 
     fn summary(&self) -> String {
@@ -146,9 +201,7 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(Place { file, line, column }) = &self.place {
-            write!(f, "{file}:{line}:{column}: ")?;
-        }
+        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
         f.write_str(&self.summary())
     }
 }
@@ -164,4 +217,32 @@ pub struct Place {
     pub line: u32,
     /// Counted from 1, in characters.
     pub column: u32,
+}
+
+impl Place {
+    pub(crate) fn of(Location { file, line, column }: Location, files: &[String]) -> Option<Self> {
+        let file = files.get(file as usize).filter(|_| line > 0)?.clone();
+        Some(Self { file, line, column })
+    }
+
+    fn report(&self, source: Source, message: String) -> Option<Report> {
+        let Place { file, line, column } = self;
+        let bytes =
+            if file == source.name { source.text.into() } else { source.files.read(file).ok()? };
+        let text = SourceFile::decode(&bytes);
+        let lines_before = text.split_inclusive('\n').take(line.checked_sub(1)? as usize);
+        let line_start: usize = lines_before.map(str::len).sum();
+        let (within, _) = text[line_start..].char_indices().nth(column.checked_sub(1)? as usize)?;
+        let mut sources = SourceMap::default();
+        let start =
+            sources.add_file(file.clone(), text.into(), false) + (line_start + within) as u32;
+        let span = Span { start, end: start, ..Span::default() };
+        Some(Report::new(vec![Diagnostic::error(span, message)], sources.into()))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
 }

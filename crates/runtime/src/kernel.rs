@@ -1,12 +1,15 @@
 //! A kernel, ready to launch.
 
 use std::fmt;
+use std::time::{Duration, Instant};
 
 use cuda2wasm_format::{Param, Path};
 
-use crate::arguments::pack;
-use crate::driver::Request;
-use crate::{Arguments, Error, Launch, Module, Output, Result, without_parameters};
+use crate::arguments::{Packed, pack};
+use crate::driver::{Request, Running};
+use crate::{
+    Activity, Argument, Arguments, Error, Launch, Module, Output, Result, without_parameters,
+};
 
 /// What a caller can know of a kernel.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,28 +76,52 @@ impl Kernel {
         Self { output, ..self }
     }
 
-    /// Checks the shape of a launch, as [`launch`](Self::launch) does first.
+    /// Checks that its device can run it in this shape, as [`launch`](Self::launch) does first.
     pub fn check(&self, launch: Launch) -> Result<()> {
         let signature = self.signature();
         launch
             .check(signature)
-            .map_err(|problem| Error::Launch { kernel: signature.name.clone(), problem })
+            .map_err(|problem| Error::Launch { kernel: signature.name.clone(), problem })?;
+        self.module.0.program.check(self.index, &launch)
     }
 
     /// Runs the kernel and waits for it. After a fault, buffers hold what was written until then.
     pub fn launch<'a>(&self, launch: Launch, arguments: impl Arguments<'a>) -> Result<()> {
+        let arguments = self.prepare(launch, arguments.into_list().as_ref())?;
+        self.start(&launch, &arguments)?.wait().map(drop)
+    }
+
+    /// Like [`launch`](Self::launch), and gives how long the kernel ran. A GPU uses its own clock
+    /// if it has one, which leaves out the cost of submitting and waiting.
+    pub fn time<'a>(&self, launch: Launch, arguments: impl Arguments<'a>) -> Result<Duration> {
+        self.run_timed(&launch, &self.prepare(launch, arguments.into_list().as_ref())?)
+    }
+
+    /// Makes every check of a launch, and lays out its arguments.
+    pub(crate) fn prepare(&self, launch: Launch, arguments: &[Argument]) -> Result<Packed> {
         self.check(launch)?;
         let Signature { name, params, .. } = self.signature();
-        let arguments = arguments.into_list();
-        let packed = pack(params, arguments.as_ref(), self.module.device())
-            .map_err(|problem| Error::Arguments { kernel: name.clone(), problem })?;
-        self.module.0.program.launch(&Request {
-            kernel: self.index,
-            launch: &launch,
-            arguments: &packed,
-            globals: self.module.0.globals_address,
-            output: &self.output,
-        })
+        pack(params, arguments, self.module.device())
+            .map_err(|problem| Error::Arguments { kernel: name.clone(), problem })
+    }
+
+    pub(crate) fn start(&self, launch: &Launch, arguments: &[u8]) -> Result<Running> {
+        if self.module.device().is_profiled() {
+            return self.run_timed(launch, arguments).map(|_| Running::ENDED);
+        }
+        self.request(launch, arguments, false)
+    }
+
+    fn run_timed(&self, launch: &Launch, arguments: &[u8]) -> Result<Duration> {
+        let start = Instant::now();
+        let time = self.request(launch, arguments, true)?.wait()?.unwrap_or(start.elapsed());
+        self.module.device().account(Activity::Launch(self.signature().name.clone()), 0, time);
+        Ok(time)
+    }
+
+    fn request(&self, launch: &Launch, arguments: &[u8], timed: bool) -> Result<Running> {
+        let (kernel, globals, output) = (self.index, self.module.0.globals_address, &self.output);
+        self.module.0.program.launch(&Request { kernel, launch, arguments, globals, output, timed })
     }
 }
 

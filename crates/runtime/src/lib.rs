@@ -17,8 +17,9 @@
 //! # Ok::<(), cuda2wasm_runtime::Error>(())
 //! ```
 //!
-//! Everything here is `Send` and `Sync`. A device runs one launch at a time, as a CUDA stream does.
-//! The public types know a back end only through the traits in `driver`.
+//! Everything here is `Send` and `Sync`. A device runs one launch at a time, and a [`Stream`] queues
+//! work for it. The public types know a back end only through the traits in `driver`. The cargo
+//! features `webgpu` and `cuda` add those back ends.
 
 mod arguments;
 mod buffer;
@@ -33,21 +34,31 @@ mod module;
 mod names;
 mod output;
 mod printf;
+mod profile;
 mod reference;
+#[cfg(any(feature = "cuda", feature = "webgpu"))]
+mod remote;
+mod stream;
 mod wasm;
+#[cfg(feature = "webgpu")]
+mod webgpu;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use arguments::{Argument, Arguments};
 pub use buffer::{Buffer, Element};
 pub use device::{Backend, Builder, Device, Properties, Statistics};
-pub use error::{Error, Fault, Place, Result};
+pub use error::{Error, Fault, Place, Refusal, Result};
 pub use files::Disk;
 pub use kernel::{Kernel, Signature};
 pub use launch::{Dim3, Launch};
 pub use module::Module;
 pub use names::{find_name, suggest, without_parameters};
 pub use output::Output;
+pub use profile::{Activity, Profile, Totals};
+pub use stream::{Download, Event, Stream};
+#[cfg(feature = "webgpu")]
+pub use webgpu::validate_wgsl;
 
 /// Locks a mutex whether or not a holder panicked. Only a caller's closure or writer can panic
 /// under one of ours, and it leaves nothing half done.

@@ -9,7 +9,7 @@ use cuda2wasm_interp as interp;
 use cuda2wasm_ir::{Diagnostic, Kernel, SourceMap};
 
 use crate::cpu::{Memory, Watchdog};
-use crate::driver::{Allocation, Driver, Loaded, Program, Request};
+use crate::driver::{Allocation, Driver, Loaded, Program, Request, Running};
 use crate::output::Transcript;
 use crate::{
     Backend, Builder, Error, Fault, Launch, Place, Properties, Result, Signature, Statistics,
@@ -57,7 +57,7 @@ impl Reference {
 impl Driver for Reference {
     fn properties(&self) -> Properties {
         let description = "an interpreter that runs one thread at a time".into();
-        Properties { backend: Backend::Reference, description, threads: 1 }
+        self.memory.properties(Backend::Reference, description, 1)
     }
 
     fn statistics(&self) -> Statistics {
@@ -90,7 +90,7 @@ struct Interpreted {
 }
 
 impl Program for Interpreted {
-    fn launch(&self, request: &Request) -> Result<()> {
+    fn launch(&self, request: &Request) -> Result<Running> {
         let Launch { grid, block, shared, timeout } = *request.launch;
         let (mut exclusive, base) = (self.memory.exclusive()?, self.memory.base());
         let stop = Arc::new(AtomicBool::new(false));
@@ -119,7 +119,7 @@ impl Program for Interpreted {
         let ran = self.program.run(&launch, interp::Host { memory, base, print, stop: &stop });
         let printed = transcript.finish();
         ran.map_err(|fault| Box::new(self.explain(fault, request)))?;
-        printed
+        printed.map(|()| Running::ENDED)
     }
 }
 

@@ -58,6 +58,9 @@ impl<'a> Directive<'a> {
             ("tolerance", Some(launch)) => launch.tolerance = text.parse()?,
             ("prints", Some(launch)) => launch.printed += &(text + "\n"),
             ("fault", Some(launch)) => launch.fault = Some(cause(&text)?),
+            ("refused", Some(launch)) => {
+                launch.refusal = Some(serde_json::from_value(text.replace(' ', "_").into())?);
+            }
             ("path", Some(launch)) => {
                 ensure!(text == "scalar" || text == "vector", "expected `scalar` or `vector`");
                 launch.needs_width_one = text == "scalar";

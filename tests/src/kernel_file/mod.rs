@@ -10,8 +10,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use cuda2wasm_cli::Invocation;
 use cuda2wasm_compiler::{Options, Source, compile};
 use cuda2wasm_format::Cause;
+use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_runtime::Disk;
 pub use run::Way;
 
@@ -49,6 +51,8 @@ struct Launch {
     printed: String,
     fault: Option<Cause>,
     needs_width_one: bool,
+    /// Why WebGPU does not run it.
+    refusal: Option<Reason>,
 }
 
 impl KernelFile {
@@ -72,8 +76,25 @@ impl KernelFile {
         }
     }
 
-    fn source(&self) -> Source<'_> {
+    /// Its text, with its headers.
+    pub fn source(&self) -> Source<'_> {
         Source::new(&self.path, &self.text).with_files(&Disk)
+    }
+
+    /// Each different way in which its launches compile it.
+    pub fn compilations(&self) -> Result<Vec<Options>> {
+        let mut all = Vec::new();
+        for launch in &self.script.launches {
+            let options = self.invocation(launch)?.options();
+            if !all.contains(&options) {
+                all.push(options);
+            }
+        }
+        Ok(all)
+    }
+
+    fn invocation(&self, launch: &Launch) -> Result<Invocation> {
+        Invocation::parse([&self.path].into_iter().chain(&launch.words))
     }
 
     fn check_error(&self, message: &str) -> Result<()> {

@@ -1,13 +1,15 @@
 //! Runs a file's launches as the command line would, and compares what they leave.
 
+use std::mem;
 use std::time::Duration;
-use std::{fmt, mem};
 
 use anyhow::{Context, Result, bail, ensure};
-use cuda2wasm_cli::{Bindings, Invocation};
+use cuda2wasm_cli::Bindings;
 use cuda2wasm_compiler::Options;
-use cuda2wasm_format::Path;
+use cuda2wasm_format::wgsl::Reason;
+use cuda2wasm_format::{Cause, Path};
 use cuda2wasm_runtime::{Backend, Builder, Device, Error, Kernel, Output};
+use strum::VariantArray;
 
 use super::{KernelFile, Launch};
 
@@ -17,7 +19,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const THREADS: usize = 3;
 
 /// A way to run a kernel. All of them must give the same results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Way {
     /// The interpreter, on unoptimised IR.
     Reference,
@@ -27,37 +30,54 @@ pub enum Way {
     Baseline,
     /// WebAssembly at width one.
     Scalar,
+    /// WGSL, with the adapter's own features and limits.
+    #[strum(to_string = "webgpu")]
+    WebGpu,
+    /// WGSL, with WebGPU's default limits and no optional feature.
+    #[strum(to_string = "webgpu_core")]
+    WebGpuCore,
+    /// The same, with each kernel's last shader, which any launch can fall back on.
+    #[strum(to_string = "webgpu_general")]
+    WebGpuGeneral,
+    /// NVIDIA's compiler and GPU.
+    Cuda,
 }
 
 impl Way {
     /// Every way.
-    pub const ALL: [Self; 4] = [Self::Reference, Self::Vector, Self::Baseline, Self::Scalar];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
-    fn device(self) -> Builder {
-        let backend = if self == Self::Reference { Backend::Reference } else { Backend::Wasm };
-        let builder = Device::builder().backend(backend).threads(THREADS).cache(None);
-        builder.relaxed_simd(self != Self::Baseline)
+    /// The kind of device that it needs.
+    pub fn backend(self) -> Backend {
+        match self {
+            Self::Reference => Backend::Reference,
+            Self::Vector | Self::Baseline | Self::Scalar => Backend::Wasm,
+            Self::WebGpu | Self::WebGpuCore | Self::WebGpuGeneral => Backend::WebGpu,
+            Self::Cuda => Backend::Cuda,
+        }
+    }
+
+    fn device(self, file: &KernelFile) -> Builder {
+        let strays = file.script.launches.iter().any(|launch| launch.fault == Some(Cause::Access));
+        (Device::builder().backend(self.backend()).threads(THREADS).cache(None))
+            .relaxed_simd(self != Self::Baseline)
+            .core_webgpu(matches!(self, Self::WebGpuCore | Self::WebGpuGeneral))
+            .check_accesses(self == Self::WebGpuGeneral || strays)
     }
 
     fn path_for(self, launch: &Launch) -> Option<Path> {
         match self {
-            Self::Reference => None,
+            _ if self.backend() != Backend::Wasm => None,
             Self::Vector | Self::Baseline if !launch.needs_width_one => Some(Path::Vector),
             _ => Some(Path::Scalar),
         }
     }
 }
 
-impl fmt::Display for Way {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
 /// The launches share one device, so one that follows a fault shows that it is still usable.
 pub(super) fn check_launches(file: &KernelFile, way: Way) -> Result<()> {
     let output = Output::capture();
-    let device = way.device().output(output.clone()).build()?;
+    let device = way.device(file).output(output.clone()).build()?;
     let runner = Runner { file, way, device, output };
     file.script.launches.iter().try_for_each(|launch| {
         runner.check(launch).with_context(|| format!("{}:{}", file.path, launch.line))
@@ -73,7 +93,11 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     fn check(&self, launch: &Launch) -> Result<()> {
-        let invocation = Invocation::parse([&self.file.path].into_iter().chain(&launch.words))?;
+        // A fault costs a CUDA process its GPU.
+        if self.way == Way::Cuda && launch.fault.is_some() {
+            return Ok(());
+        }
+        let invocation = self.file.invocation(launch)?;
         let options = Options { force_scalar: self.way == Way::Scalar, ..invocation.options() };
         let module = self.device.compile_with(self.file.source(), &options)?;
         let kernel = invocation.kernel(&module)?;
@@ -81,6 +105,17 @@ impl Runner<'_> {
 
         let shape = invocation.launch()?;
         let shape = shape.with_timeout(shape.timeout.unwrap_or(PATIENCE));
+        match (launch.refusal, kernel.check(shape)) {
+            (Some(reason), Err(Error::Refused(refusal))) if refusal.reason == reason => {
+                ensure!(refusal.place.is_some(), "the refusal has no line: {refusal}");
+                return Ok(());
+            }
+            (None | Some(Reason::WideAtomics), checked) => checked?,
+            (Some(reason), checked) => {
+                checked?;
+                ensure!(self.way.backend() != Backend::WebGpu, "expected the refusal {reason:?}");
+            }
+        }
         self.check_ending(launch, kernel.launch(shape, &bindings.arguments()[..]))?;
 
         let printed = String::from_utf8(self.output.take())?;

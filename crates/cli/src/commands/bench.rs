@@ -3,140 +3,215 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use cuda2wasm_runtime::{Backend, Output};
 use serde::Serialize;
 
 use crate::args::Bench;
 use crate::input::Input;
+use crate::statistics::Times;
 use crate::{Bindings, Invocation, console};
 
 const WARM_UP: Duration = Duration::from_millis(50);
 const SAMPLING: Duration = Duration::from_millis(300);
-/// A slow kernel gets more time, up to [`MOST_SAMPLING`], to reach this many samples.
+/// For each figure besides the launch's own.
+const BRIEF_SAMPLING: Duration = Duration::from_millis(20);
+/// A slow kernel gets up to [`PATIENCE`] times as long to reach this many samples.
 const LEAST_SAMPLES: usize = 5;
-const MOST_SAMPLING: Duration = Duration::from_secs(3);
+const PATIENCE: u32 = 10;
+
+/// What one back end gave.
+#[derive(Serialize)]
+struct Outcome {
+    backend: String,
+    /// How many errors ended its measurement: 0 or 1.
+    errors: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    #[serde(flatten)]
+    measured: Option<Measurement>,
+}
 
 #[derive(Serialize)]
 struct Measurement {
-    backend: String,
+    #[serde(skip)]
+    backend: Backend,
     kernel: String,
-    threads: usize,
+    device: String,
+    threads: Option<usize>,
+    /// Of whole launches, each waited for.
     #[serde(flatten)]
     times: Times,
-}
-
-#[derive(Debug, PartialEq, Serialize)]
-struct Times {
-    samples: usize,
-    median_ms: f64,
-    mean_ms: f64,
-    min_ms: f64,
-    max_ms: f64,
-    stddev_ms: f64,
-    p95_ms: f64,
-    p99_ms: f64,
+    /// The median by the device's own clock.
+    kernel_ms: f64,
+    upload_ms: f64,
+    download_ms: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    percent_of_cuda: Option<f64>,
 }
 
 pub(crate) fn bench(args: &Bench) -> Result<()> {
     let input = Input::read(&args.invocation.file)?;
-    let backends = args.backends.iter().map(|name| name.resolve()).collect::<Result<Vec<_>>>()?;
-    let results = backends.into_iter().map(|backend| measure(&input, &args.invocation, backend));
-    let results = results.collect::<Result<Vec<_>>>()?;
+    let mut backends: Vec<_> = args.backends.iter().map(|name| name.backend()).collect();
+    if args.target_percent.is_some() && !backends.contains(&Some(Backend::Cuda)) {
+        backends.push(Some(Backend::Cuda));
+    }
+    let mut results: Vec<_> =
+        backends.iter().map(|&backend| measure(&input, &args.invocation, backend)).collect();
+    if results.iter().all(Result::is_err) {
+        return results.swap_remove(0).map(drop);
+    }
+    let native = results.iter().flatten().find(|result| result.backend == Backend::Cuda);
+    let native_ms = native.map(|native| native.kernel_ms);
+    for result in results.iter_mut().flatten() {
+        result.percent_of_cuda = native_ms.map(|native_ms| 100.0 * native_ms / result.kernel_ms);
+    }
+
+    let outcomes: Vec<_> = backends.into_iter().zip(results).map(Outcome::new).collect();
     console::result(&if args.json {
-        serde_json::json!({ "results": results }).to_string()
+        serde_json::json!({ "results": outcomes }).to_string()
     } else {
-        table(&results)
-    })
-}
-
-fn measure(input: &Input, invocation: &Invocation, backend: Backend) -> Result<Measurement> {
-    let device = invocation.device().backend(backend).output(Output::to(io::sink())).build()?;
-    let kernel = input.kernel(&device, invocation)?;
-    let bindings = Bindings::new(&kernel, &invocation.values)?;
-    let (launch, arguments) = (invocation.launch()?, bindings.arguments());
-    let sample_until = |enough: &dyn Fn(Duration, usize) -> bool| {
-        let (start, mut samples) = (Instant::now(), Vec::new());
-        loop {
-            let before = Instant::now();
-            kernel.launch(launch, &arguments[..]).map_err(|error| input.explain(error))?;
-            let after = Instant::now();
-            samples.push((after - before).as_nanos() as f64 / 1e6);
-            if enough(after - start, samples.len()) {
-                return anyhow::Ok(samples);
-            }
-        }
-    };
-    sample_until(&|time, _| time >= WARM_UP)?;
-    let samples = sample_until(&|time, count| {
-        time >= if count < LEAST_SAMPLES { MOST_SAMPLING } else { SAMPLING }
+        table(&outcomes)
     })?;
+    outcomes.iter().try_for_each(|outcome| outcome.check(args.target_percent))
+}
+
+impl Outcome {
+    fn new((asked, result): (Option<Backend>, Result<Measurement>)) -> Self {
+        let backend = result.as_ref().map_or(asked.unwrap_or_default(), |result| result.backend);
+        let error = result.as_ref().err().map(console::one_line);
+        let errors = error.is_some().into();
+        Self { backend: backend.to_string(), errors, error, measured: result.ok() }
+    }
+
+    fn check(&self, target: Option<f64>) -> Result<()> {
+        let Self { backend, error, measured, .. } = self;
+        let failure = || format!("{backend} failed: {}", error.as_deref().unwrap_or_default());
+        let measured = measured.as_ref().with_context(failure)?;
+        if let (Some(target), Some(percent)) = (target, measured.percent_of_cuda) {
+            ensure!(
+                percent >= target || measured.backend == Backend::Cuda,
+                "{backend} runs at {percent:.1}% of native CUDA, and the target is {target}%"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn measure(
+    input: &Input,
+    invocation: &Invocation,
+    backend: Option<Backend>,
+) -> Result<Measurement> {
+    let settings = invocation.device().output(Output::to(io::sink()));
+    let bindings = input.bind(backend, settings, invocation)?;
+    let (kernel, launch, arguments) =
+        (bindings.kernel(), invocation.launch()?, bindings.arguments());
+    let properties = kernel.module().device().properties();
+
+    let whole = || timed(|| kernel.launch(launch, &arguments[..]).map_err(|e| input.explain(e)));
+    // The first launch may compile a pipeline, and so must not count toward the warm-up.
+    let first = whole()?;
+    if first < WARM_UP || properties.threads.is_none() {
+        sample(WARM_UP, 1, whole)?;
+    }
+    let times = sample(SAMPLING, LEAST_SAMPLES, whole)?;
+    let kernel_ms = match properties.threads {
+        Some(_) => times.median_ms,
+        None => {
+            let own = || kernel.time(launch, &arguments[..]).map_err(|error| input.explain(error));
+            sample(SAMPLING, LEAST_SAMPLES, own)?.median_ms
+        }
+    };
+    let (backend, kernel) = (properties.backend, kernel.signature().name.clone());
+    let [upload_ms, download_ms] = transfers(bindings)?;
     Ok(Measurement {
-        backend: backend.to_string(),
-        kernel: kernel.signature().name.clone(),
-        threads: device.properties().threads,
-        times: Times::of(samples),
+        backend,
+        kernel,
+        device: properties.description,
+        threads: properties.threads,
+        times,
+        kernel_ms,
+        upload_ms,
+        download_ms,
+        percent_of_cuda: None,
     })
 }
 
-impl Times {
-    /// Summarises at least one sample. Percentiles are interpolated, as NumPy's are.
-    fn of(mut samples: Vec<f64>) -> Self {
-        samples.sort_by(f64::total_cmp);
-        let count = samples.len() as f64;
-        let percentile = |share: f64| {
-            let rank = share * (count - 1.0);
-            let (below, above) = (samples[rank as usize], samples[rank.ceil() as usize]);
-            below + (above - below) * rank.fract()
-        };
-        let mean = samples.iter().sum::<f64>() / count;
-        let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / count;
-        Self {
-            samples: samples.len(),
-            median_ms: percentile(0.5),
-            mean_ms: mean,
-            min_ms: percentile(0.0),
-            max_ms: percentile(1.0),
-            stddev_ms: variance.sqrt(),
-            p95_ms: percentile(0.95),
-            p99_ms: percentile(0.99),
+/// The milliseconds to upload every buffer, and to download those that the kernel can write.
+fn transfers(mut bindings: Bindings) -> Result<[f64; 2]> {
+    let [mut upload_ms, mut download_ms] = [0.0; 2];
+    for (buffer, writable) in bindings.buffers_mut() {
+        let bytes = buffer.download()?;
+        upload_ms +=
+            sample(BRIEF_SAMPLING, 1, || timed(|| Ok(buffer.copy_from(&bytes)?)))?.median_ms;
+        if writable {
+            download_ms +=
+                sample(BRIEF_SAMPLING, 1, || timed(|| Ok(buffer.download()?)))?.median_ms;
+        }
+    }
+    Ok([upload_ms, download_ms])
+}
+
+fn timed<T>(action: impl FnOnce() -> Result<T>) -> Result<Duration> {
+    let start = Instant::now();
+    action().map(|_| start.elapsed())
+}
+
+/// Takes samples for `period`, or for longer to have `least` of them.
+fn sample(
+    period: Duration,
+    least: usize,
+    mut take: impl FnMut() -> Result<Duration>,
+) -> Result<Times> {
+    let (start, mut samples) = (Instant::now(), Vec::new());
+    loop {
+        samples.push(take()?.as_nanos() as f64 / 1e6);
+        if start.elapsed() >= if samples.len() < least { period * PATIENCE } else { period } {
+            return Ok(Times::of(samples));
         }
     }
 }
 
-fn table(results: &[Measurement]) -> String {
-    let row = |backend: &str, cells: [String; 6]| {
-        format!("\n{backend:<10}{}", cells.map(|cell| format!("{cell:>11}")).concat())
+/// The label of a row, and its cell given the first back end's measurement and a column's own.
+type Row = (&'static str, fn(&Measurement, &Measurement) -> Option<String>);
+
+const ROWS: [Row; 14] = [
+    ("threads", |_, own| own.threads.map(|threads| threads.to_string())),
+    ("samples", |_, own| Some(own.times.samples.to_string())),
+    ("median", |_, own| duration(own.times.median_ms)),
+    ("mean", |_, own| duration(own.times.mean_ms)),
+    ("min", |_, own| duration(own.times.min_ms)),
+    ("max", |_, own| duration(own.times.max_ms)),
+    ("stddev", |_, own| duration(own.times.stddev_ms)),
+    ("p95", |_, own| duration(own.times.p95_ms)),
+    ("p99", |_, own| duration(own.times.p99_ms)),
+    ("kernel", |_, own| duration(own.kernel_ms)),
+    ("upload", |_, own| duration(own.upload_ms)),
+    ("download", |_, own| duration(own.download_ms)),
+    ("speed", |first, own| match first.times.median_ms / own.times.median_ms {
+        speed @ ..0.1 => Some(format!("1/{:.0}x", speed.recip())),
+        speed => Some(format!("{speed:.2}x")),
+    }),
+    ("% of cuda", |_, own| own.percent_of_cuda.map(|percent| format!("{percent:.1}"))),
+];
+
+/// A column for each back end, of which at least one was measured.
+fn table(outcomes: &[Outcome]) -> String {
+    let first = outcomes.iter().find_map(|outcome| outcome.measured.as_ref()).expect("one was");
+    let line = |label: &str, cell: &dyn Fn(&Outcome) -> Option<String>| {
+        let cells: Vec<_> = outcomes.iter().map(cell).collect();
+        let padded = cells.iter().map(|cell| format!("{:>11}", cell.as_deref().unwrap_or("-")));
+        let text = format!("\n{label:<10}{}", padded.collect::<String>());
+        if cells.iter().any(Option::is_some) { text } else { String::new() }
     };
-    let headings = ["threads", "samples", "median", "min", "max", "speed"];
-    let mut table = results[0].kernel.clone() + &row("backend", headings.map(String::from));
-    for Measurement { backend, threads, times, .. } in results {
-        let [median, min, max] = [times.median_ms, times.min_ms, times.max_ms].map(duration);
-        let speed = match results[0].times.median_ms / times.median_ms {
-            speed @ ..0.1 => format!("1/{:.0}x", speed.recip()),
-            speed => format!("{speed:.2}x"),
-        };
-        table += &row(
-            backend,
-            [threads.to_string(), times.samples.to_string(), median, min, max, speed],
-        );
+    let mut table = first.kernel.clone() + &line("backend", &|it| Some(it.backend.clone()));
+    for (label, cell) in ROWS {
+        table += &line(label, &|it| cell(first, it.measured.as_ref()?));
     }
-    table
+    table + &line("errors", &|it| Some(it.errors.to_string()))
 }
 
-fn duration(milliseconds: f64) -> String {
-    format!("{:.2?}", Duration::from_secs_f64(milliseconds / 1e3))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn statistics_match_numpy() {
-        let times = Times::of(vec![9.0, 4.0, 2.0, 5.0, 4.0, 7.0, 4.0, 5.0]);
-        let Times { median_ms, mean_ms, min_ms, max_ms, stddev_ms, p95_ms, .. } = times;
-        assert_eq!([median_ms, mean_ms, min_ms, max_ms, stddev_ms], [4.5, 5.0, 2.0, 9.0, 2.0]);
-        assert!((p95_ms - 8.3).abs() < 1e-12);
-    }
+fn duration(milliseconds: f64) -> Option<String> {
+    Some(format!("{:.2?}", Duration::from_secs_f64(milliseconds / 1e3)))
 }

@@ -6,17 +6,16 @@ use anyhow::{Context, Result, ensure};
 use cuda2wasm_runtime::Error;
 
 use crate::args::Run;
+use crate::console;
 use crate::destination::{Destination, Staged};
 use crate::input::Input;
-use crate::{Bindings, console};
 
 pub(crate) fn run(args: &Run) -> Result<()> {
     let invocation = &args.invocation;
     let input = Input::read(&invocation.file)?;
     let saves = destinations(args)?;
-    let device = invocation.device().backend(args.backend.resolve()?).build()?;
-    let kernel = input.kernel(&device, invocation)?;
-    let bindings = Bindings::new(&kernel, &invocation.values)?;
+    let bindings = input.bind(args.backend.backend(), invocation.device(), invocation)?;
+    let kernel = bindings.kernel();
     for (name, _) in &saves {
         bindings.check_name(name).with_context(|| format!("cannot save `{name}`"))?;
     }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 pub use array::Array;
 use cuda2wasm_format::{DataType, Variable};
-use cuda2wasm_runtime::{Argument, Kernel, find_name};
+use cuda2wasm_runtime::{Argument, Buffer, Kernel, find_name};
 
 use self::binder::Binder;
 
@@ -43,6 +43,11 @@ impl Bindings {
         Binder::new(kernel, values)?.bind_all()
     }
 
+    /// The kernel that they are for.
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
     /// What to launch the kernel with.
     pub fn arguments(&self) -> Vec<Argument<'static>> {
         self.arguments.iter().map(|bytes| Argument::bytes(bytes)).collect()
@@ -57,6 +62,15 @@ impl Bindings {
     pub fn array_mut(&mut self, name: &str) -> Result<&mut Array> {
         let index = self.array_index(name)?;
         Ok(&mut self.arrays[index])
+    }
+
+    /// Every buffer, and whether the kernel can write it.
+    pub(crate) fn buffers_mut(&mut self) -> impl Iterator<Item = (&mut Buffer<u8>, bool)> {
+        let pointers = &self.pointers;
+        self.arrays.iter_mut().enumerate().map(|(index, array)| {
+            let writable = pointers.iter().any(|it| it.writable && it.array == Some(index));
+            (&mut array.buffer, writable)
+        })
     }
 
     /// Looks at a buffer, or at a copy of a variable.

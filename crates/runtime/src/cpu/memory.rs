@@ -2,6 +2,7 @@
 //!
 //! A kernel may write anywhere in the memory, so the host borrows bytes only while none runs:
 //! a launch holds [`Memory::access`] for writing, and a view of a buffer holds it for reading.
+//! A stream has a second handle to a buffer, and so its views hold the lock for writing too.
 //! What the host must touch during a launch lives in a [`Record`], and is only touched atomically.
 
 use std::cell::{RefCell, UnsafeCell};
@@ -14,7 +15,7 @@ use wasmtime::{Config, Engine, MemoryType, SharedMemory};
 
 use super::pool::{Extent, Owner, Pool};
 use crate::driver::Allocation;
-use crate::{Error, Result, Statistics, lock};
+use crate::{Backend, Error, Properties, Result, Statistics, lock};
 
 const WASM_PAGE: u64 = 64 << 10;
 
@@ -30,6 +31,11 @@ pub(crate) struct Memory {
 thread_local! {
     /// The memories that this thread is viewing, innermost last.
     static VIEWED: RefCell<Vec<*const Memory>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Whether this thread is inside a view, where waiting for a kernel could be waiting for ever.
+pub(crate) fn is_viewing() -> bool {
+    VIEWED.with_borrow(|viewed| !viewed.is_empty())
 }
 
 impl Memory {
@@ -62,6 +68,11 @@ impl Memory {
         self.shared.data().as_ptr().addr() as u64
     }
 
+    pub fn properties(&self, backend: Backend, description: String, threads: usize) -> Properties {
+        let (threads, largest_buffer) = (Some(threads), lock(&self.pool).statistics().limit);
+        Properties { backend, description, threads, software: true, largest_buffer }
+    }
+
     pub fn statistics(&self) -> Statistics {
         Statistics { reserved: self.shared.data_size() as u64, ..lock(&self.pool).statistics() }
     }
@@ -69,7 +80,7 @@ impl Memory {
     pub fn allocate(self: &Arc<Self>, size: u64) -> Result<Box<dyn Allocation>> {
         let region = self.region(size, Owner::User)?;
         ask_for_huge_pages(region.cells());
-        Ok(Box::new(region))
+        Ok(Box::new(Handle { region: Arc::new(region), shared: false }))
     }
 
     pub fn record(self: &Arc<Self>, size: u64) -> Result<Record> {
@@ -108,18 +119,22 @@ impl Memory {
         VIEWED.with_borrow(|viewed| viewed.contains(&ptr::from_ref(self)))
     }
 
-    fn view(&self) -> View<'_> {
+    fn view(&self, alone: bool) -> View<'_> {
         // Locking again on one thread would deadlock with a launch that is waiting its turn.
-        let _access = (!self.is_viewed_here())
-            .then(|| self.access.read().unwrap_or_else(PoisonError::into_inner));
+        let (outermost, access) = (!self.is_viewed_here(), &self.access);
+        let _with_others =
+            (outermost && !alone).then(|| access.read().unwrap_or_else(PoisonError::into_inner));
+        let _alone =
+            (outermost && alone).then(|| access.write().unwrap_or_else(PoisonError::into_inner));
         VIEWED.with_borrow_mut(|viewed| viewed.push(self));
-        View { _access }
+        View { _with_others, _alone }
     }
 }
 
 /// Keeps kernels from running. Views nest, so an inner one can count on the outer one's lock.
 struct View<'a> {
-    _access: Option<RwLockReadGuard<'a, ()>>,
+    _with_others: Option<RwLockReadGuard<'a, ()>>,
+    _alone: Option<RwLockWriteGuard<'a, ()>>,
 }
 
 impl Drop for View<'_> {
@@ -162,21 +177,32 @@ fn first(cells: &[UnsafeCell<u8>]) -> *mut u8 {
     UnsafeCell::raw_get(cells.as_ptr())
 }
 
-impl Allocation for Region {
+/// A region as its buffer has it, or as a stream does.
+struct Handle {
+    region: Arc<Region>,
+    /// Whether it is a stream's. A stream nests views only of different regions.
+    shared: bool,
+}
+
+impl Allocation for Handle {
     fn address(&self) -> u64 {
-        self.memory.base() + self.extent.offset
+        self.region.memory.base() + self.region.extent.offset
+    }
+
+    fn share(&self) -> Box<dyn Allocation> {
+        Box::new(Self { region: self.region.clone(), shared: true })
     }
 
     fn read(&self, view: &mut dyn FnMut(&[u8])) -> Result<()> {
-        let (_view, cells) = (self.memory.view(), self.cells());
-        // SAFETY: no kernel runs during the view, and `write` would need `self` mutably.
+        let (_view, cells) = (self.region.memory.view(self.shared), self.region.cells());
+        // SAFETY: no kernel or other handle is active, and `write` would need `self` mutably.
         view(unsafe { slice::from_raw_parts(first(cells), cells.len()) });
         Ok(())
     }
 
     fn write(&mut self, view: &mut dyn FnMut(&mut [u8])) -> Result<()> {
-        let (_view, cells) = (self.memory.view(), self.cells());
-        // SAFETY: no kernel runs during the view, and `self` is the only way to these bytes.
+        let (_view, cells) = (self.region.memory.view(self.shared), self.region.cells());
+        // SAFETY: no kernel or other handle is active, and `self` is borrowed mutably.
         view(unsafe { slice::from_raw_parts_mut(first(cells), cells.len()) });
         Ok(())
     }

@@ -4,5 +4,5 @@ mod memory;
 mod pool;
 mod watchdog;
 
-pub(crate) use memory::{Exclusive, Memory, Record};
+pub(crate) use memory::{Exclusive, Memory, Record, is_viewing};
 pub(crate) use watchdog::Watchdog;

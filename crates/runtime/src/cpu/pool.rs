@@ -5,7 +5,7 @@ use std::ops::Range;
 use cuda2wasm_format::abi;
 use range_alloc::RangeAllocator;
 
-use crate::{Error, Result, Statistics};
+use crate::{Result, Statistics};
 
 const SPACE: Range<u64> = abi::MARGIN as u64..(abi::MEMORY_LIMIT - abi::MARGIN) as u64;
 /// An allocation of this size is larger than a first-level cache.
@@ -65,10 +65,12 @@ impl Pool {
         owner: Owner,
         back: impl FnOnce(u64) -> bool,
     ) -> Result<Extent> {
-        let Statistics { in_use, limit, .. } = self.counts;
-        let full = || Error::OutOfMemory { requested: size, in_use, limit };
-        if size > if owner == Owner::User { limit - in_use } else { SPACE.end } {
-            return Err(full());
+        let counts = self.counts;
+        let full = || counts.exhausted(size);
+        match owner {
+            Owner::User => counts.check_room(size)?,
+            Owner::Runtime if size > SPACE.end => return Err(full()),
+            Owner::Runtime => {}
         }
         let range = self.ranges.allocate_range(padded(size)).map_err(|_| full())?;
         if !back(range.start + size + u64::from(abi::MARGIN)) {
@@ -76,9 +78,7 @@ impl Pool {
             return Err(full());
         }
         if owner == Owner::User {
-            self.counts.allocations += 1;
-            self.counts.in_use += size;
-            self.counts.peak = self.counts.peak.max(self.counts.in_use);
+            self.counts.add(size);
         }
         Ok(Extent { offset: range.start, size, owner })
     }
@@ -86,8 +86,7 @@ impl Pool {
     pub fn free(&mut self, extent: Extent) {
         self.ranges.free_range(extent.padded());
         if extent.owner == Owner::User {
-            self.counts.allocations -= 1;
-            self.counts.in_use -= extent.size;
+            self.counts.remove(extent.size);
         }
     }
 

@@ -149,8 +149,7 @@ impl Code {
         sites[..sites.partition_point(|site| site.offset as usize <= offset)].last()
     }
 
-    fn place(&self, Location { file, line, column }: Location) -> Option<Place> {
-        let file = self.manifest.files.get(file as usize).filter(|_| line > 0)?.clone();
-        Some(Place { file, line, column })
+    fn place(&self, location: Location) -> Option<Place> {
+        Place::of(location, &self.manifest.files)
     }
 }

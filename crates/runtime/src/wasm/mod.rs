@@ -17,7 +17,7 @@ use cuda2wasm_format::{Features, ReadError, StoredModule};
 use self::cache::Cache;
 use self::code::Code;
 use self::executor::Executor;
-use crate::driver::{Allocation, Driver, Loaded, Program, Request};
+use crate::driver::{Allocation, Driver, Loaded, Program, Request, Running};
 use crate::{Backend, Builder, Properties, Result, Signature, Statistics};
 
 pub(crate) struct Wasm {
@@ -46,7 +46,7 @@ impl Driver for Wasm {
     fn properties(&self) -> Properties {
         let simd = if self.relaxed_simd() { "with" } else { "without" };
         let description = format!("128-bit SIMD under wasmtime, {simd} fused multiply-add");
-        Properties { backend: Backend::Wasm, description, threads: self.executor.threads() }
+        self.executor.memory().properties(Backend::Wasm, description, self.executor.threads())
     }
 
     fn statistics(&self) -> Statistics {
@@ -86,7 +86,7 @@ struct Linked {
 }
 
 impl Program for Linked {
-    fn launch(&self, request: &Request) -> Result<()> {
-        self.executor.launch(&self.code, request)
+    fn launch(&self, request: &Request) -> Result<Running> {
+        self.executor.launch(&self.code, request).map(|()| Running::ENDED)
     }
 }

@@ -1,0 +1,47 @@
+//! Other people's compilers, which must accept what ours gives them for each kernel file.
+
+mod tint;
+
+use anyhow::{Context, Result};
+use cuda2wasm_compiler::compile;
+use cuda2wasm_format::wgsl::Shader;
+
+use crate::kernel_file::KernelFile;
+
+/// One such compiler.
+pub struct Judge {
+    /// The last part of its tests' names.
+    pub name: &'static str,
+    /// Says what is missing, if it cannot run here.
+    pub available: fn() -> Result<()>,
+    /// Fails with the compiler's complaint.
+    pub check: fn(&KernelFile) -> Result<()>,
+}
+
+/// Every judge.
+pub fn all() -> Vec<Judge> {
+    vec![
+        Judge { name: "tint", available: tint::available, check: tint::check },
+        #[cfg(feature = "webgpu")]
+        Judge { name: "naga", available: || Ok(()), check: naga },
+    ]
+}
+
+/// Calls `check` with each shader of a file, and its text.
+fn each_shader(file: &KernelFile, check: impl Fn(&Shader, &str) -> Result<()>) -> Result<()> {
+    for options in file.compilations()? {
+        let shaders = compile(file.source(), &options)?.shaders.context("there are no shaders")?;
+        for (index, shader) in shaders.kernels.iter().flat_map(|it| it.shaders.iter().enumerate()) {
+            check(shader, &shaders.source(shader))
+                .with_context(|| format!("shader {index} of `{}`", shader.entry_point))?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(feature = "webgpu")]
+fn naga(file: &KernelFile) -> Result<()> {
+    each_shader(file, |shader, source| {
+        cuda2wasm_runtime::validate_wgsl(source, &shader.features).map_err(anyhow::Error::msg)
+    })
+}
