@@ -301,7 +301,8 @@ impl<'a> Interface<'a> {
         let statements = [
             (true, format!("let blockIdx = vec3<i32>({launch}.first_block + workgroup_id);")),
             (census.reads(|special| matches!(special, Special::GridDim(_))), format!("let gridDim = vec3<i32>({launch}.grid_dim);")),
-            (census.reads(|special| matches!(special, Special::BlockDim(_))), format!("let blockDim = vec3<i32>(vec3({block_dim}));")),
+            // With `let`, naga folds `blockDim.x` into a module that it then finds invalid.
+            (census.reads(|special| matches!(special, Special::BlockDim(_))), format!("var blockDim = vec3<i32>(vec3({block_dim}));")),
             (reads_thread, "let threadIdx = vec3<i32>(local_id);".into()),
             (reads_rank, "let threadRank = i32(local_index);".into()),
             (census.uses_rank, "let workgroupRank = i32(workgroup_id.x + workgroups.x * (workgroup_id.y + workgroups.y * workgroup_id.z));".into()),
