@@ -92,6 +92,20 @@ pub fn barrier(g: &mut Generator, scope: &Scope) -> Option<Code> {
     Some(g.fill(&template, ty, scope))
 }
 
+/// The end of a kernel, in control flow that only some threads follow. It may hold barriers, since
+/// a thread that leaves it returns. `saves` are its last statements.
+pub fn ending(g: &mut Generator, scope: &Scope, saves: &str) -> Code {
+    let header = g.pick(&[
+        "if ($c)",
+        "for (int j = id; j < n; j += total)",
+        "for (int j = $a & 3; j < 3; j++)",
+    ]);
+    let inner = Scope { trips: 3, ..scope.clone() };
+    let inner = if g.one_in(2) && header.starts_with("for") { inner.in_loop(1) } else { inner };
+    g.budget = 3;
+    g.nest(&format!("{header} {{\n@{saves}\n}}"), Type::Int, scope, &[&inner])
+}
+
 pub fn warp_operation(g: &mut Generator, scope: &Scope) -> Option<Code> {
     /// Templates with the mask `M`.
     const OPERATIONS: &[&str] = &[
@@ -107,6 +121,10 @@ pub fn warp_operation(g: &mut Generator, scope: &Scope) -> Option<Code> {
         "__ballot_sync(M, $c)",
         "__any_sync(M, $c)",
         "__all_sync(M, $c)",
+        "__activemask()",
+        "__shfl_xor($t, 1)",
+        "__match_any_sync(M, $a & 3)",
+        "__reduce_add_sync(M, $i)",
     ];
     (scope.together >= Together::Warp && !g.case.portable).then_some(())?;
     let Value { text: place, ty, .. } = g.pick(&scope.places);

@@ -42,9 +42,12 @@ pub fn generate(seed: u64) -> Case {
     while g.budget > 0 {
         body.push(statement::statement(&mut g, &scope));
     }
-    for Value { text, ty, .. } in variables {
-        let out = g.output(ty, Rows::Threads, 1);
-        body.push(g.fill(&format!("{out}[id] = {text};"), ty, &scope));
+    let save = |Value { text, ty, .. }| format!("{}[id] = {text};", g.output(ty, Rows::Threads, 1));
+    let saves: Vec<_> = variables.into_iter().map(save).collect();
+    if g.one_in(5) {
+        body.push(cooperation::ending(&mut g, &scope, &saves.join("\n")));
+    } else {
+        body.extend(saves.iter().map(|save| g.fill(save, Type::Int, &scope)));
     }
     Case { body: Code(vec![Part::Statements(body)]), ..g.case }
 }
