@@ -19,6 +19,8 @@ pub struct Pressure {
     pub registers: u32,
     /// Loads in innermost loops that serve every lane, and so cost less in wider steps.
     pub shared_loads: u32,
+    /// Whether a loop loads twice or more of what it uses, as with a stride of two.
+    pub sifts: bool,
     /// Loads that take a register for each lane.
     pub gathers: u32,
 }
@@ -29,10 +31,13 @@ impl Pressure {
         body.walk(&mut |inst| match inst.op {
             Op::Loop if !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) => {
                 pressure.registers = pressure.registers.max(held_through(source, inst, shapes));
-                inst.walk(&mut |load| {
-                    pressure.shared_loads += u32::from(
-                        matches!(load.op, Op::Load(_)) && shapes.is_uniform(load.args[0]),
-                    );
+                inst.walk(&mut |inner| {
+                    if let Op::Load(access) = inner.op {
+                        let (shape, size) = (shapes.of(inner.args[0]), i64::from(access.ty.size()));
+                        pressure.shared_loads += u32::from(shape == Shape::Uniform);
+                        pressure.sifts |=
+                            matches!(shape, Shape::Affine(Some(stride @ 8..)) if stride > size);
+                    }
                 });
             }
             Op::Load(_) => {

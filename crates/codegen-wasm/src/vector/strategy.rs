@@ -121,10 +121,10 @@ impl Traits {
 
     fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-        let Pressure { registers, shared_loads, gathers } =
+        let Pressure { registers, shared_loads, sifts, gathers } =
             Pressure::of(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
-            (..=3, ..=400) if gathers < 3 => 16,
+            (..=3, ..=400) if gathers < 3 && !sifts => 16,
             (..=8, ..=HEAVY) => 8,
             // So many values live in memory at any width.
             (16.., ..=HEAVY) if shared_loads >= 8 && gathers == 0 => 16,
