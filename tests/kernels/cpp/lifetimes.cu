@@ -1,8 +1,8 @@
 // Objects are made, copied, moved and destroyed in C++'s order, on every way out of a scope.
-// launch: --grid 1 --block 1 out=zeros:49
+// launch: --grid 1 --block 1 out=zeros:58
 // expect: out=[1, 101, 201, 2, 3, -3, 1002, -2, -201, -101, -1, 10, -10, 11, -11, 20, 21, 22, 120,
-//   121, 122, 1020, 1021, 1022, -122, -121, -120, -22, -21, -20, 30, -30, 30, 31, -31, -30, 4, -4,
-//   7, 9, -9, -7, 52, 40, -40, 41, 42, -42, -41]
+//   121, 122, 1020, 1021, 1022, -122, -121, -120, -22, -21, -20, 20, 21, 22, 1020, 1021, 1022, -22,
+//   -21, -20, 30, -30, 30, 31, -31, -30, 4, -4, 7, 9, -9, -7, 52, 40, -40, 41, 42, -42, -41]
 struct Noisy {
     int*& log;
     int id;
@@ -16,6 +16,10 @@ struct Noisy {
 struct Holder : Noisy {
     Noisy pair[2];
     __device__ Holder(int*& log) : Noisy(log, 20), pair{{log, 21}, {log, 22}} {}
+};
+struct Derived : Holder {
+    using Holder::Holder;
+    __device__ void operator=(const Derived& other) { Holder::operator=(other); }
 };
 __device__ Noisy make(int*& log, int id) { return Noisy(log, id); }
 __device__ int early(int*& log, bool leave) {
@@ -40,6 +44,10 @@ __global__ void lifetimes(int* out) {
     {
         Holder one(out), two = one;
         two = one;
+    }
+    {
+        Derived derived(out);
+        derived = derived;
     }
     early(out, true), early(out, false);
     bool odd = make(out, 4) && make(out, 5), other = make(out, 7) && make(out, 9);

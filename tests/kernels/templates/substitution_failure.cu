@@ -1,6 +1,6 @@
 // A template whose substitution fails drops out, and the most specialised of the rest wins.
-// launch: --grid 1 --block 1 out=zeros:13
-// expect: out=[123, 79, 1, 100, 0, 1, 2, 3, 30, 4, 200, 5, 28]
+// launch: --grid 1 --block 1 out=zeros:14
+// expect: out=[123, 79, 1, 100, 0, 1, 2, 3, 30, 4, 200, 5, 28, 24]
 #include <type_traits>
 #include <utility>
 
@@ -27,6 +27,11 @@ template <template <class> class C, class T> struct Match<C<T>, T> { static cons
 template <class R, class... Args> struct Match<R(Args...), void> { static const int id = 100 * sizeof...(Args); };
 template <> struct Match<char, char> { static const int id = 5; };
 
+template <class F> struct Arity : Arity<decltype(&F::operator())> {};
+template <class C, class R, class... Args> struct Arity<R (C::*)(Args...) const> {
+    enum { count = sizeof...(Args), bytes = Arity::count * sizeof(R) };
+};
+
 template <class T> struct Sized { using type = T; __device__ int size() const { return sizeof(T); } };
 struct Bare {};
 
@@ -47,4 +52,6 @@ __global__ void substitute(int* out) {
                  Match<char, char>::id};
     for (int id : ids) *out++ = id;
     *out++ = describe(&pointer);
+    auto add = [](int a, int b, int c) { return 0.5 + a + b + c; };
+    *out++ = Arity<decltype(add)>::bytes;
 }

@@ -44,6 +44,7 @@ __device__ void* memset(void* to, int byte, size_t size) {
 }
 
 // Hints to the optimiser, which may be ignored.
+#define __maxnreg__(count)
 __device__ void __builtin_assume(bool) {}
 __device__ void __assume(bool) {}
 __device__ long __builtin_expect(long value, long) { return value; }

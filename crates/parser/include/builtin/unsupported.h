@@ -9,6 +9,8 @@ __device__ void* alloca(size_t) __LIB_UNSUPPORTED("`alloca`");
 #define __LIB_LACKS_TEMPLATE(name, what) \
     template <class T = int> __device__ T name(...) __LIB_UNSUPPORTED(what);
 
+#define __cluster_dims__(...) __LIB_UNSUPPORTED("a cluster of blocks")
+
 typedef unsigned long long cudaTextureObject_t;
 typedef unsigned long long cudaSurfaceObject_t;
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };

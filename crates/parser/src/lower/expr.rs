@@ -365,7 +365,7 @@ impl<'s, 'a> Emitter<'s, 'a> {
         let mut values = Values::new();
         let op = match callee.kind {
             ExprKind::Object(Object::Function(function)) => {
-                // A function cannot reach the arguments for its `...`, which need only be evaluated.
+                // A function cannot reach the arguments for its `...`.
                 let extra;
                 (args, extra) =
                     args.split_at(function.params.len() + usize::from(function.this.is_some()));

@@ -9,12 +9,13 @@ use super::symbols::Symbols;
 use crate::error::{Result, bail};
 use crate::limits;
 use crate::sema::display::Signature;
-use crate::sema::entity::Function;
+use crate::sema::entity::{Function, require_supported};
 use crate::sema::{function, kernels, layout};
 
 /// Describes `kernel`, and asks for its body.
 pub fn describe<'a>(symbols: &mut Symbols<'a>, kernel: &'a Function<'a>) -> Result<Kernel> {
     let span = kernel.span;
+    require_supported(kernel.attributes, span)?;
     if !function::result_type(kernel, span)?.is_void() {
         bail!(span, "a kernel must return `void`");
     }

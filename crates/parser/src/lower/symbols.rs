@@ -93,13 +93,11 @@ impl<'a> Symbols<'a> {
 
     /// The symbol for anything that is not an automatic variable of the function being lowered.
     pub fn object(&mut self, object: Object<'a>, span: Span) -> Result<Symbol> {
-        if let Some(&symbol) = self.known.get(&object) {
-            return Ok(symbol);
-        }
         let id = match object {
             Object::Function(function) => {
                 return self.function(function, span).map(Symbol::Function);
             }
+            _ if let Some(&symbol) = self.known.get(&object) => return Ok(symbol),
             Object::Variable(variable) => self.cx.deeper(span, || self.variable(variable, span))?,
             Object::String(bytes) => self.module.globals.push(Global {
                 name: String::new(),

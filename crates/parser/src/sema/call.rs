@@ -100,9 +100,7 @@ pub fn by_name<'a>(
     }
     let object =
         class.map(|class| member::implicit_object(scope, class, b.span)).transpose()?.flatten();
-    if let (Id::Operator(Punct::Eq), Some(class)) = (ident.id, class) {
-        overloads = special::assignments(class)?.to_vec();
-    }
+
     named(scope, b, name, &overloads, object, args)
 }
 

@@ -204,7 +204,7 @@ pub fn standard<'a>(cx: Cx<'a>, value: &'a Expr<'a>, to: Type<'a>) -> Result<Opt
             Score { pointer_to_bool: true, ..Score::ranked(Rank::Conversion) }
         }
         (_, Kind::Arithmetic(to)) if let Some(promoted) = from.promoted() => {
-            let is_own = matches!(from.kind, Kind::Enum(enumeration) if enumeration.is_fixed && enumeration.underlying == to);
+            let is_own = matches!(from.kind, Kind::Enum(it) if it.is_fixed && it.underlying == to);
             let is_promotion = is_own
                 || promoted == to
                 || (promoted, to) == (Arithmetic::Float, Arithmetic::Double);

@@ -152,6 +152,9 @@ impl<'a> Deduction<'a> {
             (Kind::Reference(&pattern, kind), Kind::Reference(&actual, other)) => {
                 kind == other && self.exact(pattern, actual)
             }
+            (Kind::MemberPointer(pattern), Kind::MemberPointer(actual)) => {
+                pattern.iter().zip(actual).all(|(&p, &a)| self.exact(p, a))
+            }
             (Kind::Array(&pattern, length), Kind::Array(&actual, other)) => {
                 self.length(length, other) && self.exact(pattern, actual)
             }
@@ -163,6 +166,7 @@ impl<'a> Deduction<'a> {
                 let [patterns, params] =
                     [pattern, actual].map(|one| one.params.iter().map(as_arg).collect::<Vec<_>>());
                 (patterns.len() == params.len() || ends_in_pack(&patterns))
+                    && pattern.quals == actual.quals
                     && self.exact(pattern.result, actual.result)
                     && self.list(&patterns, &params)
             }

@@ -92,7 +92,10 @@ impl Printer {
             Arg::Type(ty) => self.ty(ty),
             Arg::Number(ty, value) => match (ty.kind, ty.representation()) {
                 (Kind::Enum(enumeration), _) => {
-                    let has_value = |entity| matches!(entity, Entity::Value(one) if one.constant() == Some(value));
+                    let has_value = |entity| match entity {
+                        Entity::Value(one) => one.constant() == Some(value),
+                        _ => false,
+                    };
                     let named = enumeration
                         .scope
                         .bindings()
@@ -162,6 +165,7 @@ impl Printer {
                     enumeration.name
                 });
             }
+            Kind::MemberPointer([class, member]) => self.push(format_args!("{member} {class}::*")),
             Kind::Auto => self.push("auto"),
             Kind::DecltypeAuto => self.push("decltype(auto)"),
             _ => self.push("_"),

@@ -34,8 +34,17 @@ pub fn define<'a>(scope: &'a Scope<'a>, spec: &'a EnumSpec<'a>) -> Result<&'a En
     for (ident, value) in values {
         let value = Build::at(cx, ident.span).integer(Kind::Enum(enumeration).into(), value);
         enumeration.scope.bind(ident, Entity::Value(value));
+        announce(scope, ident, Entity::Value(value));
     }
     Ok(enumeration)
+}
+
+/// Gives an enumerator's meaning to its declaration in the scope around the enum, if it has one.
+/// A later enumerator may name it through that scope.
+fn announce<'a>(scope: &'a Scope<'a>, ident: Ident, entity: Entity<'a>) {
+    if let Some(binding) = scope.named(ident.id).find(|binding| binding.declared.pos == ident.pos) {
+        binding.entity.settle(entity);
+    }
 }
 
 const PROMOTIONS: [Arithmetic; 4] = [Int, Unsigned, Long, UnsignedLong];
@@ -62,8 +71,9 @@ fn values<'a>(
         if let Some(older) = earlier.named(ident.id).next() {
             return Err(declare::redefined(cx.spell(ident.id), ident.span, older.span()));
         }
-        earlier
-            .bind(ident, Entity::Value(Build::at(cx, ident.span).integer(holding.into(), value)));
+        let plain = Entity::Value(Build::at(cx, ident.span).integer(holding.into(), value));
+        earlier.bind(ident, plain);
+        announce(scope, ident, plain);
         values.push((ident, value));
     }
     Ok(values)

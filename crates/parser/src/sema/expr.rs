@@ -9,7 +9,7 @@ use super::operators::{self, Operator};
 use super::scope::Scope;
 use super::template::{self, Given};
 use super::tree::{Category, Expr, ExprKind, Object};
-use super::types::{Arithmetic, FunctionType, Kind, Length, Quals, RefKind, Type};
+use super::types::{Arithmetic, Kind, Length, Quals, RefKind, Type};
 use super::{
     builtins, call, cast, class_arguments, constant, constraints, deduce, function, lambda, layout,
     member, names, packs, stmt, type_expr,
@@ -131,8 +131,7 @@ pub fn function_value<'a>(b: Build<'a>, function: &'a Function<'a>) -> Result<&'
     if function.this.is_some() {
         return Err(Error::unsupported(b.span, "a pointer to a member"));
     }
-    let ty = FunctionType { result: function::result_type(function, b.span)?, ..*function.ty };
-    Ok(b.object(Object::Function(function), Kind::Function(b.cx.alloc(ty)).into()))
+    Ok(b.object(Object::Function(function), function::full_type(function, b.span)?))
 }
 
 pub fn check<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr<'a>> {
@@ -185,6 +184,11 @@ pub fn operand<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<Op
                 ),
             };
             Ok(Operand::Designated(cx.alloc(designator), cx.alloc(operand(scope, value)?)))
+        }
+        Syntax::Prefix(Punct::Amp, inner)
+            if let Some(pointer) = member::pointer_to(scope, inner)? =>
+        {
+            Ok(pointer.into())
         }
         Syntax::Prefix(op, inner) => match operand(scope, inner)? {
             set @ Operand::Overloads(_) if op == Punct::Amp => Ok(set),

@@ -145,6 +145,7 @@ fn signature<'a>(
     let mut params = Vec::<Parameter>::new();
     for param in prototype.params {
         let (ident, first) = (param.ident, params.len());
+
         let restrict = matches!(param.ty.kind, TypeKind::Pointer { restrict: true, .. });
         let expansion = packs::scopes(scope, param.pack, ident.span)?;
 
@@ -196,6 +197,12 @@ pub fn result_type<'a>(function: &'a Function<'a>, span: Span) -> Result<Type<'a
         body::body_of(defined)?;
     }
     Ok(defined.deduced_result.get().unwrap_or(Type::VOID))
+}
+
+/// The function's type, with any `auto` in its result deduced.
+pub fn full_type<'a>(function: &'a Function<'a>, span: Span) -> Result<Type<'a>> {
+    let ty = FunctionType { result: result_type(function, span)?, ..*function.ty };
+    Ok(Kind::Function(function.cx().alloc(ty)).into())
 }
 
 pub fn host_only(name: impl Display, used: Span, declared: Span) -> Error {

@@ -158,7 +158,10 @@ impl<'a> Closure<'a> {
             else {
                 continue;
             };
-            let is_constant = matches!(entity, Entity::Variable(variable) if constant::of_variable(variable)?.is_some());
+            let is_constant = match entity {
+                Entity::Variable(variable) => constant::of_variable(variable)?.is_some(),
+                _ => false,
+            };
             // One that cannot be copied may only share its name with something in the body.
             if !is_constant && let Some(field) = recover(self.entity(ident, entity, by_reference))?
             {

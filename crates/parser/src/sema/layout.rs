@@ -37,6 +37,7 @@ fn of_kind(ty: Type, span: Span) -> Result<Layout> {
     let scalar = |size| Ok(Layout { size, align: size, data_size: size });
     match ty.kind {
         Kind::Nullptr | Kind::Pointer(_) | Kind::Reference(..) => scalar(8),
+        Kind::MemberPointer(_) => Err(Error::unsupported(span, "a pointer to a member")),
         Kind::Class(class) => {
             class::complete(class, span)?;
             class.ask_at(&class.layout, span, || of_class(class))

@@ -126,7 +126,10 @@ fn bind_new<'a>(scope: &'a Scope<'a>, ident: Ident, entity: Entity<'a>) -> Resul
         }
         _ => older.role() != Role::Tag && ident.id != Id::Anonymous,
     };
-    if let Some(older) = scope.named(ident.id).find(clashes) {
+    let heads = scope.chain().skip(1).take_while(|outer| matches!(outer.kind, ScopeKind::Head));
+    if let Some(older) =
+        [scope].into_iter().chain(heads).flat_map(|one| one.named(ident.id)).find(clashes)
+    {
         return Err(declare::redefined(scope.cx.spell(ident.id), ident.span, older.span()));
     }
     if !matches!(entity, Entity::Variable(_))

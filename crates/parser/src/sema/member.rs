@@ -3,12 +3,12 @@
 use cuda2wasm_ir::{Op, Span};
 
 use super::build::Build;
-use super::entity::{Class, Entity, Field};
+use super::entity::{Class, Entity, Field, Overload};
 use super::lookup::{self, Filter};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
-use super::types::{Arithmetic, Quals, Type};
-use super::{arithmetic, class, expr, layout, names, operators, special};
+use super::types::{Arithmetic, Kind, Quals, Type};
+use super::{arithmetic, class, expr, function, layout, names, operators};
 use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::preprocess::Punct;
@@ -140,6 +140,28 @@ pub fn implicit_field<'a>(
     Ok(b.node(ExprKind::Unevaluated(message), member.ty.without_reference(), Category::Lvalue))
 }
 
+/// `&syntax`, if that is a pointer to a member. It serves only for its type.
+pub fn pointer_to<'a>(
+    scope: &'a Scope<'a>,
+    syntax: &'a ast::Expr<'a>,
+) -> Result<Option<&'a Expr<'a>>> {
+    let ast::ExprKind::Name(name @ Name { qualifiers: [_, ..], .. }) = syntax.kind else {
+        return Ok(None);
+    };
+    let (class, member) = match names::entity(scope, name)? {
+        Entity::Field(field) => (field.class, field.ty),
+        Entity::Functions(&[Overload::Function(method)])
+            if let Some(class) = method.this.and(method.class()) =>
+        {
+            (class, function::full_type(method, name.span)?)
+        }
+        _ => return Ok(None),
+    };
+    let ty = Kind::MemberPointer(scope.cx.alloc([class.into(), member])).into();
+    let kind = ExprKind::Unevaluated("a pointer to a member is not supported yet");
+    Ok(Some(Build::at(scope.cx, name.span).prvalue(kind, ty)))
+}
+
 /// The object before `.` or `->`.
 pub fn object<'a>(
     scope: &'a Scope<'a>,
@@ -179,10 +201,7 @@ pub fn entity<'a>(
     let owner = names::qualifier(scope, name)
         .or_else(|_| names::qualifier(members, name))?
         .unwrap_or(members);
-    let entity = match (name.last.ident.id, owner.class()) {
-        (Id::Operator(Punct::Eq), Some(class)) => Entity::Functions(special::assignments(class)?),
-        _ => names::segment(scope, Some(owner), name.last.ident, Filter::Any)?,
-    };
+    let entity = names::segment(scope, Some(owner), name.last.ident, Filter::Any)?;
     names::with_arguments(scope, entity, &name.last)
 }
 

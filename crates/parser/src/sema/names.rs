@@ -6,9 +6,9 @@ use super::entity::{Class, Entity, require_supported};
 use super::lookup::{self, Filter, Found};
 use super::scope::{Binding, Scope};
 use super::types::Kind;
-use super::{class, declare, expr, template};
+use super::{class, declare, expr, special, template};
 use crate::error::{Error, Result, bail, nearest};
-use crate::preprocess::Symbol;
+use crate::preprocess::{Punct, Symbol};
 use crate::syntax::ast::{Access, Id, Ident, Name, Root, Segment};
 use crate::syntax::index::Role;
 use crate::syntax::{NameKind, Oracle};
@@ -81,6 +81,11 @@ pub fn segment<'a>(
     ident: Ident,
     filter: Filter,
 ) -> Result<Entity<'a>> {
+    if ident.id == Id::Operator(Punct::Eq)
+        && let Some(class) = owner.unwrap_or(scope).chain().find_map(Scope::class)
+    {
+        return special::assignments(class).map(Entity::Functions);
+    }
     let found = find(scope, owner, ident, filter)?;
     if filter == Filter::Any && !found.is_empty() {
         require_accessible(scope, &found, ident)?;

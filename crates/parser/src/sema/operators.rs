@@ -5,7 +5,7 @@ use cuda2wasm_ir::{Op, UnaryOp};
 use super::build::Build;
 use super::call::{self, Dispatch};
 use super::conversion::{self, Rank, Tier};
-use super::entity::Entity;
+use super::entity::{Entity, Storage};
 use super::expr::Operand;
 use super::lookup::{self, Filter};
 use super::overload::{self, Call, Choice, Viable};
@@ -52,8 +52,8 @@ pub fn truth<'a>(b: Build<'a>, operand: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
     init::direct(b, Type::BOOL, b.cx.slice(&[operand.into()]))
 }
 
-/// An object of class type converted for a built-in operator, to its only scalar type or else to
-/// `preferred`. Any other operand is left alone.
+/// An object of class type converted for a built-in operator: to its only scalar type, or else to
+/// `preferred`, or with none to its pointer type. Any other operand is left alone.
 pub fn as_builtin<'a>(
     b: Build<'a>,
     operand: &'a Expr<'a>,
@@ -67,8 +67,13 @@ pub fn as_builtin<'a>(
             types.push(ty);
         }
     }
-    let target =
-        if types.len() > 1 { preferred.filter(|ty| !ty.is_compound()) } else { types.pop() };
+    let target = match *types {
+        [only] => Some(only),
+        [] => None,
+        _ => preferred
+            .filter(|ty| !ty.is_compound())
+            .or_else(|| types.into_iter().find(|ty| ty.pointee().is_some())),
+    };
     let converted =
         target.map(|ty| recover(init::copy(b.cx, ty.decayed(b.cx), operand.into()))).transpose()?;
     Ok(converted.flatten().unwrap_or(operand))
@@ -113,7 +118,7 @@ impl<'a> Operator<'a> {
         update: impl FnOnce(&'a Expr<'a>) -> Result<&'a Expr<'a>>,
     ) -> Result<Option<&'a Expr<'a>>> {
         if !matches!(operand.ty.kind, Kind::Arithmetic(_) | Kind::Pointer(_))
-            || operand.ty.kind == Type::BOOL.kind
+            || (operand.ty.kind, self.op) == (Type::BOOL.kind, Punct::MinusMinus)
         {
             return Ok(None);
         }
@@ -183,7 +188,8 @@ impl<'a> Operator<'a> {
                 if left.ty.element().is_some() && index.ty.is_integral() {
                     return b.element(b.glvalue(left)?, index).map(Some);
                 }
-                let address = arithmetic::binary(b, Punct::Plus, scalar(left, right)?, index)?;
+                let base = b.value(as_builtin(b, left, None)?)?;
+                let address = arithmetic::binary(b, Punct::Plus, base, index)?;
                 Ok(address
                     .filter(|address| address.ty.pointee().is_some())
                     .map(|address| b.deref(address)))
@@ -279,7 +285,7 @@ fn whole<'a>(b: Build<'a>, operand: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
 fn address_of<'a>(b: Build<'a>, operand: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
     match operand.kind {
         ExprKind::BitField { .. } => bail!(b.span, "a bit-field has no address"),
-        ExprKind::Unevaluated(_) => Err(Error::unsupported(b.span, "a pointer to a member")),
+
         _ if operand.category != Category::Lvalue => {
             bail!(b.span, "a temporary value has no address")
         }
@@ -294,6 +300,11 @@ fn require_modifiable(place: &Expr) -> Result<()> {
         }
         Kind::Array(..) | Kind::Function(_) | Kind::Void => {
             bail!(place.span, "a `{}` cannot be assigned", place.ty)
+        }
+        _ if let Some((variable, _)) = place.variable()
+            && variable.storage == Storage::Constant =>
+        {
+            bail!(place.span, "`{variable}` is `__constant__`, so only the host can assign it")
         }
         _ if place.ty.quals.constant => {
             bail!(place.span, "this is `{}`, so it cannot be assigned", place.ty)

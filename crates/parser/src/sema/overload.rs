@@ -183,7 +183,8 @@ fn wins<'a>(one: &Viable<'a>, other: &Viable<'a>, count: usize) -> Result<bool> 
     let is_same_signature = function::same_parameters(one.ty, other.ty);
     if is_same_signature
         && one.runs_on_device() != other.runs_on_device()
-        && one.is_library() != other.is_library()
+        && (one.is_library() != other.is_library()
+            || function::definition(one)? == function::definition(other)?)
     {
         return Ok(one.runs_on_device());
     }

@@ -34,6 +34,8 @@ pub enum ScopeKind<'a> {
     Function(Id),
     /// Also an enum's enumerators, and a template's parameters.
     Block,
+    /// What the parentheses of a selection or loop declare, which its body cannot declare again.
+    Head,
     /// Binds the names of packs to one element of each.
     PackElement,
 }

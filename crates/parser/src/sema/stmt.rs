@@ -146,30 +146,31 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The statements that `fill` adds in a scope of their own.
+    /// The statements that `fill` adds in the new `scope`.
     fn list(
         &mut self,
-        outer: &'a Scope<'a>,
+        scope: &'a Scope<'a>,
         fill: impl FnOnce(&mut Self, &'a Scope<'a>) -> Result<()>,
     ) -> Result<&'a [Stmt<'a>]> {
         let (out, deferred) = (std::mem::take(&mut self.out), self.deferred);
-        let result = fill(self, outer.child(ScopeKind::Block));
+        let result = fill(self, scope);
         let inner = std::mem::replace(&mut self.out, out);
         self.deferred = deferred;
-        result.map(|()| outer.cx.slice(&inner))
+        result.map(|()| scope.cx.slice(&inner))
     }
 
-    fn block(
+    /// Adds a selection or loop, in a block that holds what its head declares.
+    fn headed(
         &mut self,
         outer: &'a Scope<'a>,
         fill: impl FnOnce(&mut Self, &'a Scope<'a>) -> Result<()>,
     ) -> Result<()> {
-        self.list(outer, fill).map(|list| self.push(Stmt::Block(list)))
+        self.list(outer.child(ScopeKind::Head), fill).map(|list| self.push(Stmt::Block(list)))
     }
 
     /// Checks the body of a selection or loop into a list of its own.
     fn body(&mut self, outer: &'a Scope<'a>, syntax: &'a ast::Stmt<'a>) -> Result<&'a [Stmt<'a>]> {
-        self.list(outer, |this, scope| {
+        self.list(outer.child(ScopeKind::Block), |this, scope| {
             this.statements(
                 scope,
                 if let StmtKind::Block(inner) = syntax.kind {
@@ -192,15 +193,15 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Block(_) => Stmt::Block(self.body(scope, syntax)?),
             StmtKind::If { head, constant, then, otherwise } => {
-                return self.block(scope, |this, scope| {
+                return self.headed(scope, |this, scope| {
                     this.if_statement(scope, head, constant, then, otherwise)
                 });
             }
             StmtKind::Switch(head, body) => {
-                return self.block(scope, |this, scope| this.switch(scope, head, body));
+                return self.headed(scope, |this, scope| this.switch(scope, head, body));
             }
             StmtKind::For { head, step, body } => {
-                return self.block(scope, |this, scope| {
+                return self.headed(scope, |this, scope| {
                     head.init.map_or(Ok(()), |init| this.statement(scope, init))?;
                     let top = |this: &mut Self, scope| {
                         let condition = this.head(scope, Head { init: None, ..head })?;
@@ -219,7 +220,7 @@ impl<'a> Checker<'a> {
                 return self.repeat(scope, |_, _| Ok(()), body, bottom);
             }
             StmtKind::RangeFor { variable, range, body } => {
-                return self.block(scope, |this, scope| {
+                return self.headed(scope, |this, scope| {
                     let walk = range_for::walk(scope, range)?;
                     this.extend(walk.setup);
                     let top = |this: &mut Self, scope| {
@@ -321,7 +322,7 @@ impl<'a> Checker<'a> {
             &mut self.targets,
             Targets { of_break: Some(end), of_continue: Some(next) },
         );
-        let list = self.list(outer, |this, scope| {
+        let list = self.list(outer.child(ScopeKind::Head), |this, scope| {
             top(this, scope)?;
             let body = this.body(scope, body)?;
             this.extend(vec![Stmt::Block(body), Stmt::Label(next)]);
@@ -432,8 +433,8 @@ impl<'a> Checker<'a> {
             bail!(span, "this returns `{result}`, and an earlier `return` gives `{earlier}`");
         }
         let value = match operand {
-            None if result.is_void() => None,
-            None => bail!(span, "`{function}` must return a `{result}`"),
+            // nvcc only warns of a missing value.
+            None => None,
             Some(operand) if result.is_void() => match operand.ty().is_some_and(Type::is_void) {
                 true => Some(operand.expr()?),
                 false => bail!(

@@ -7,7 +7,7 @@ use super::context::Lazy;
 use super::entity::{Class, Entity, Instance, Overload, Template};
 use super::expr::Operand;
 use super::scope::Scope;
-use super::types::{Arg, Kind, Type};
+use super::types::{Arg, Arithmetic, Kind, Type};
 use super::{
     class, constant, constraints, deduce, expr, function, init, names, out_of_line, packs,
     type_expr, variable,
@@ -259,6 +259,15 @@ fn value_argument<'a>(scope: &'a Scope<'a>, ty: Type<'a>, operand: Operand<'a>) 
         bail!(span, "a template argument of type `{ty}` cannot be a `{}`", value.ty);
     }
     let value = init::copy(cx, ty, operand)?;
+    if let (Operand::Expr(given), Kind::Arithmetic(integer)) = (operand, ty.kind)
+        && given.ty.is_integral()
+        && integer != Arithmetic::Bool
+        && let number = constant::integer(cx, given)?
+        && !integer.is_float()
+        && !integer.holds(number)
+    {
+        bail!(span, "{number} does not fit in a template parameter of type `{ty}`");
+    }
     Ok(match ty.representation() {
         None if let Some(object) = constant::address(cx, value)? => Arg::Address(ty, object),
         _ => Arg::Number(ty, constant::number(cx, value)?),

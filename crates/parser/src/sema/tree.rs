@@ -99,7 +99,18 @@ pub struct Temporary<'a> {
     pub cleanup: Cell<Option<&'a Expr<'a>>>,
 }
 
-impl Expr<'_> {
+impl<'a> Expr<'a> {
+    /// The variable that this glvalue is or is a fixed part of, and its offset there.
+    pub fn variable(&self) -> Option<(&'a Variable<'a>, u32)> {
+        match self.kind {
+            ExprKind::Object(Object::Variable(variable)) => Some((variable, 0)),
+            ExprKind::Member(whole, more) => {
+                whole.variable().map(|(variable, offset)| (variable, offset + more))
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_glvalue(&self) -> bool {
         self.category != Category::Prvalue
     }

@@ -43,6 +43,10 @@ fn unqualified<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Typ
             pointee if pointee.is_reference() => bail!(span, "there are no pointers to references"),
             pointee => pointee.pointer(cx),
         },
+        TypeKind::MemberPointer { class, member } => Kind::MemberPointer(
+            cx.alloc([as_type(names::entity(scope, class)?, class)?, resolve(scope, member)?]),
+        )
+        .into(),
         TypeKind::Reference(referent, kind) => match resolve(scope, referent)? {
             referent if referent.is_void() => bail!(span, "there are no references to `void`"),
             referent => referent.reference(cx, kind),
@@ -132,24 +136,26 @@ fn mentioned_tag<'a>(
 /// The class or enum that a specifier introduces, which all its declarators share.
 pub fn define<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Type<'a>> {
     let cx = scope.cx;
-    let ident = match syntax.kind {
-        TypeKind::Class(ClassSpec { name, .. }) | TypeKind::Enum(ast::EnumSpec { name, .. }) => {
-            name.last.ident
+    let once = |name: &Name, make: &dyn Fn() -> Result<Type<'a>>| {
+        let key = (scope, name.last.ident.pos);
+        if let Some(&ty) = cx.defined_types.borrow().get(&key) {
+            return Ok(ty);
         }
-        _ => return resolve(scope, syntax),
+        let ty = make()?;
+        cx.defined_types.borrow_mut().insert(key, ty);
+        Ok(ty)
     };
-    if let Some(&ty) = cx.defined_types.borrow().get(&(scope, ident.pos)) {
-        return Ok(ty);
-    }
-    let ty = match syntax.kind {
-        TypeKind::Class(spec) => {
+    match syntax.kind {
+        TypeKind::Class(spec) => once(spec.name, &|| {
+            let ident = spec.name.last.ident;
             let id = spec.alias.filter(|_| ident.id == Id::Anonymous).map_or(ident.id, Id::Plain);
-            cx.alloc(Class { spec: Some(spec), ..Class::new(scope, cx.spell(id), ident.span) })
-                .into()
+            Ok(cx
+                .alloc(Class { spec: Some(spec), ..Class::new(scope, cx.spell(id), ident.span) })
+                .into())
+        }),
+        TypeKind::Enum(spec) => {
+            once(spec.name, &|| Ok(Kind::Enum(enums::define(scope, spec)?).into()))
         }
-        TypeKind::Enum(spec) => Kind::Enum(enums::define(scope, spec)?).into(),
-        _ => unreachable!("only classes and enums have a name"),
-    };
-    cx.defined_types.borrow_mut().insert((scope, ident.pos), ty);
-    Ok(ty)
+        _ => resolve(scope, syntax),
+    }
 }

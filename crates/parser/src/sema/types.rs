@@ -39,6 +39,8 @@ pub enum Kind<'a> {
     Enum(&'a Enum<'a>),
     Class(&'a Class<'a>),
     Pointer(&'a Type<'a>),
+    /// A class and the type of a member. Templates can take it apart, but it has no values.
+    MemberPointer(&'a [Type<'a>; 2]),
     Reference(&'a Type<'a>, RefKind),
     Array(&'a Type<'a>, Length),
     Function(&'a FunctionType<'a>),
@@ -339,6 +341,7 @@ impl<'a> Type<'a> {
                 }
                 Kind::Array(_, Length::Opaque) if test(Arg::Opaque) => true,
                 Kind::Array(inner, _) => inner.contains(test),
+                Kind::MemberPointer(parts) => parts.iter().any(|part| part.contains(test)),
                 Kind::Function(function) => {
                     function.params.iter().chain([&function.result]).any(|ty| ty.contains(test))
                 }

@@ -189,6 +189,10 @@ pub enum TypeKind<'a> {
         pointee: &'a TypeExpr<'a>,
         restrict: bool,
     },
+    MemberPointer {
+        class: &'a Name<'a>,
+        member: &'a TypeExpr<'a>,
+    },
     Reference(&'a TypeExpr<'a>, RefKind),
     Array(&'a TypeExpr<'a>, Option<&'a Expr<'a>>),
     Function(&'a TypeExpr<'a>, &'a Prototype<'a>),

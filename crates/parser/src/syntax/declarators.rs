@@ -37,7 +37,7 @@ pub struct Declared<'a> {
 #[derive(Clone, Copy)]
 enum Step<'a> {
     Pointer { quals: Quals, restrict: bool },
-    MemberPointer,
+    MemberPointer(&'a Name<'a>),
     Reference(RefKind),
     Array(Option<&'a Expr<'a>>),
     Function(&'a Prototype<'a>),
@@ -89,8 +89,8 @@ impl<'a> Parser<'a, '_> {
                 Step::Pointer { quals, restrict } => {
                     (TypeKind::Pointer { pointee: inner, restrict }, quals)
                 }
-                Step::MemberPointer => {
-                    (TypeKind::Unsupported("a pointer to a member"), Quals::NONE)
+                Step::MemberPointer(class) => {
+                    (TypeKind::MemberPointer { class, member: inner }, Quals::NONE)
                 }
                 Step::Reference(kind) => (TypeKind::Reference(inner, kind), Quals::NONE),
                 Step::Array(length) => (TypeKind::Array(inner, length), Quals::NONE),
@@ -144,8 +144,8 @@ impl<'a> Parser<'a, '_> {
                 continue;
             } else if let Some(kind) = self.reference() {
                 Step::Reference(kind)
-            } else if self.member_pointer()? {
-                Step::MemberPointer
+            } else if let Some(class) = self.member_pointer()? {
+                Step::MemberPointer(class)
             } else {
                 return Ok(steps);
             };
@@ -155,15 +155,14 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Reads `Class::*` if it comes next.
-    fn member_pointer(&mut self) -> Result<bool> {
+    fn member_pointer(&mut self) -> Result<Option<&'a Name<'a>>> {
         if !self.at_name() || !matches!(self.ahead(1), Mark(Punct::ColonColon | Punct::Lt)) {
-            return Ok(false);
+            return Ok(None);
         }
-        let found = self.attempt(|p| {
-            p.name(Angles::Always)?;
-            Ok((p.eat(Punct::ColonColon) && p.eat(Punct::Star)).then_some(()))
-        })?;
-        Ok(found.is_some())
+        self.attempt(|p| {
+            let class = p.name(Angles::Always)?;
+            Ok((p.eat(Punct::ColonColon) && p.eat(Punct::Star)).then_some(class))
+        })
     }
 
     fn reference(&mut self) -> Option<RefKind> {
@@ -198,7 +197,7 @@ impl<'a> Parser<'a, '_> {
         let found = self.look_ahead(|p| {
             p.advance();
             let is_name = matches!(p.next_name()?, Some((kind, _)) if kind != NameKind::Type);
-            Ok(p.member_pointer()? || (is_name && place == Place::Parameter))
+            Ok(p.member_pointer()?.is_some() || (is_name && place == Place::Parameter))
         })?;
         Ok(found == Some(true))
     }
@@ -277,12 +276,12 @@ impl<'a> Parser<'a, '_> {
         let specifiers = self.specifiers(None)?;
         let mut base = specifiers.ty.ok_or_else(|| self.expected("a parameter"))?;
         let invented = self.invented.len();
-        if matches!(base.kind, TypeKind::Auto) {
+        let is_auto = matches!(base.kind, TypeKind::Auto);
+        if is_auto {
             base = self.invent(base, start);
         }
         let declared = self.declarator(base, Place::Parameter, &mut Attributes::new())?;
-        if matches!(base.kind, TypeKind::Named(name) if matches!(name.last.ident.id, Id::Invented(_)))
-        {
+        if is_auto {
             let (ident, pack) = (self.invented[invented].ident, declared.pack);
             self.invented[invented].constraint =
                 specifiers.concept.map(|concept| self.constraint_on(concept, ident, pack));

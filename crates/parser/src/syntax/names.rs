@@ -123,7 +123,10 @@ impl<'a> Parser<'a, '_> {
     fn is_known_value(&self, name: &Name<'a>) -> bool {
         let Some(first) = name.qualifiers.first() else { return false };
         let tokens = &self.source.tokens[first.ident.pos as usize..name.last.ident.pos as usize];
-        let is_local = |token: &Token| matches!(token.kind, Ident(word) if self.locals.kind_of(Id::Plain(word)).is_some());
+        let is_local = |token: &Token| match token.kind {
+            Ident(word) => self.locals.kind_of(Id::Plain(word)).is_some(),
+            _ => false,
+        };
         !self.locals.incomplete
             && !tokens.iter().any(is_local)
             && self.oracle.kind_of(name) == NameKind::Value

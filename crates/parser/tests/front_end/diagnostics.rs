@@ -71,6 +71,11 @@ fn unsupported_features_are_named() {
 }
 
 #[test]
+fn what_nvcc_tolerates_compiles() {
+    check(include_str!("cases/lenient.cu"));
+}
+
+#[test]
 fn what_no_kernel_reaches_cannot_fail() {
     check(include_str!("cases/unreached.cu"));
 }

@@ -4,6 +4,7 @@
 
 mod diagnostics;
 mod limits;
+mod mutations;
 mod selection;
 
 use cuda2wasm_ir::{Diagnostic, Severity};

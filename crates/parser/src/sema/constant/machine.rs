@@ -287,7 +287,9 @@ impl<'a> Machine<'a> {
             match self.execute(statement)? {
                 Exit::End => {}
                 Exit::Goto(label) => {
-                    let is_target = |one: &Stmt| matches!(one, Stmt::Label(other) if other.serial == label.serial);
+                    let serial = label.serial;
+                    let is_target =
+                        |one: &Stmt| matches!(one, Stmt::Label(at) if at.serial == serial);
                     self.steps += statements.len() as u64;
                     let Some(target) = statements.iter().position(is_target) else {
                         return Ok(Exit::Goto(label));

@@ -107,13 +107,9 @@ pub fn initial_value<'a>(variable: &'a Variable<'a>) -> Result<Image<'a>> {
 
 /// The number in `place`, if that is part of a variable whose value is known.
 pub fn known_value<'a>(place: &'a Expr<'a>) -> Result<Option<Const>> {
-    let (mut whole, mut offset) = (place, 0);
-    while let ExprKind::Member(outer, more) = whole.kind {
-        (whole, offset) = (outer, offset + more as usize);
-    }
-    let ExprKind::Object(Object::Variable(variable)) = whole.kind else { return Ok(None) };
-    if place.ty.representation().is_none() {
+    let Some((variable, offset)) = place.variable().filter(|_| place.ty.representation().is_some())
+    else {
         return Ok(None);
-    }
-    Ok(of_variable(variable)?.map(|image| memory::decode(image.bytes, offset, place.ty)))
+    };
+    Ok(of_variable(variable)?.map(|image| memory::decode(image.bytes, offset as usize, place.ty)))
 }

@@ -74,3 +74,6 @@ __global__ void k() { sum(1); }
 
 template <class T> __global__ void k(T* p) {}
 template __global__ void k<int>(float*);  // error: this matches no declaration of `k`
+
+template <int N> __device__ void f() {}
+__global__ void k() { f<1ll << 40>(); }  // error: 1099511627776 does not fit in a template parameter of type `int`

@@ -41,3 +41,6 @@ __global__ void k() { try {} catch (...) {} }  // error: device code cannot use 
 __global__ void k(double a) { asm("neg.f32 %0, %0;" : "+f"(a)); }  // error: the constraint `+f` does not fit this `double`
 
 __global__ void k(const int a) { asm("mov.u32 %0, 1;" : "=r"(a)); }  // error: this is `const int`, so it cannot be assigned
+
+__constant__ int limit;
+__global__ void k() { limit = 1; }  // error: `limit` is `__constant__`, so only the host can assign it

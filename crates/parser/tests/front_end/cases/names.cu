@@ -91,3 +91,5 @@ __global__ void other(int* out) { *out = b; }  // error: `b` is not declared
 __global__ void k(int* out) {
     STORE(out);  // error: `missing` is not declared
 }
+
+__global__ void k() { for (int i = 0; i < 2; i++) { int i; } }  // error: `i` is defined twice
