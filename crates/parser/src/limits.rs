@@ -102,3 +102,8 @@ pub const BASES: Limit = Limit {
     most: 4096,
     help: "check for a base that is inherited many times over",
 };
+pub const FAILED_FUNCTIONS: Limit = Limit {
+    what: "the number of functions with errors",
+    most: 200,
+    help: "the rest were not checked",
+};

@@ -13,6 +13,7 @@ mod symbols;
 use cuda2wasm_ir::Module;
 
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::sema::context::Cx;
 use crate::sema::entity::Function;
 use symbols::Symbols;
@@ -31,6 +32,7 @@ pub(crate) fn module<'a>(cx: Cx<'a>, kernels: &[&'a Function<'a>]) -> Result<Mod
                 Ok(lowered) => symbols.module.functions[id] = lowered,
                 Err(error) => errors.push(symbols.blame_caller(id, error)),
             }
+            errors.extend(limits::FAILED_FUNCTIONS.check(errors.len() as u64, function.span).err());
             // Whatever ran into a limit may well have asked for more of the same.
             if errors.last().is_some_and(Error::is_limit) {
                 return Err(Error::all(errors));

@@ -6,6 +6,7 @@ use super::entity::{Entity, Overload, Template};
 use super::expr::Operand;
 use super::init::Initializer;
 use super::names::{self, Names};
+use super::out_of_line::{self, Attachment};
 use super::overload::{self, Call, Choice};
 use super::scope::Scope;
 use super::types::Type;
@@ -84,9 +85,9 @@ pub fn deduce<'a>(
 
 fn guides<'a>(template: &'a Template<'a>) -> Result<Vec<Overload<'a>>> {
     let home = template.home;
-    let attached = home.cx.attached.borrow().get(&(Some(home), template.id)).cloned();
+    let attached = out_of_line::attached(home, Attachment::Scope(home), template.id);
     let mut guides = Vec::new();
-    for binding in attached.into_iter().flatten().filter(|binding| binding.role() == Role::Guide) {
+    for binding in attached.into_iter().filter(|binding| binding.role() == Role::Guide) {
         guides.push(match declare::parts(binding)? {
             (declaration, Some(declarator)) if declaration.templates.is_empty() => {
                 Overload::Function(function::declare(

@@ -7,6 +7,7 @@ use cuda2wasm_ir::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entity::{Entity, Instance, Template};
+use super::out_of_line::Attachment;
 use super::scope::{Binding, Scope};
 use super::types::{Arg, Type};
 use crate::error::{Error, Result};
@@ -28,9 +29,10 @@ pub struct Context<'a> {
     pub unit: &'a Preprocessed,
     /// The newest declaration of each name in each scope.
     pub bindings: Table<(&'a Scope<'a>, Id), &'a Binding<'a>>,
-    /// The declarations that add to another and that lookup does not find: specialisations by
-    /// their scope, and those with a qualified name under no scope.
-    pub attached: Table<(Option<&'a Scope<'a>>, Id), Vec<&'a Binding<'a>>>,
+    /// The declarations that add to another, and that lookup does not find.
+    pub attached: Table<(Attachment<'a>, Id), Vec<&'a Binding<'a>>>,
+    /// The arguments of each explicit specialisation of a class or variable template.
+    pub specialized_for: Table<&'a Binding<'a>, &'a [Arg<'a>]>,
     /// The class or enum that the specifier at each place defines in each scope.
     pub defined_types: Table<(&'a Scope<'a>, Pos), Type<'a>>,
     pub instances: Table<(&'a Template<'a>, &'a [Arg<'a>]), &'a Lazy<Entity<'a>>>,
@@ -52,6 +54,7 @@ impl<'a> Context<'a> {
             unit,
             bindings: RefCell::new(bindings),
             attached: Table::default(),
+            specialized_for: Table::default(),
             defined_types: Table::default(),
             instances: Table::default(),
             instantiating: Cell::new(None),

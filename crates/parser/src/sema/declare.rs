@@ -9,7 +9,9 @@ use super::lookup::{self, Filter};
 use super::names::{self, Names};
 use super::scope::{Binding, Directive, Entry, Scope, ScopeKind};
 use super::types::{Kind, Type, TypedefAlignment};
-use super::{class, constant, expr, function, layout, packs, special, type_expr, variable};
+use super::{
+    class, constant, expr, function, layout, out_of_line, packs, special, type_expr, variable,
+};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{self, Decl, Declaration, Declarator, Id, Ident, Init, Pos, TypeKind};
@@ -58,8 +60,7 @@ pub fn items<'a>(
             let binding = cx.alloc(Binding::new(scope, declared, Some(entry)));
             bindings.push(binding);
             if !matches!(item.kind, ItemKind::Instantiation) {
-                let key = ((!declared.qualified).then_some(scope), declared.id);
-                cx.attached.borrow_mut().entry(key).or_default().push(binding);
+                out_of_line::attach(binding);
             }
         }
         visit(entry, &bindings);

@@ -5,9 +5,19 @@ use super::lookup::Filter;
 use super::scope::{Binding, Scope};
 use super::{class, declare, names, template};
 use crate::error::{Result, recover};
-use crate::preprocess::TokenKind;
+
 use crate::syntax::ast::{Declaration, Declarator, Id, Name, TemplateParam};
 use crate::syntax::index::{ItemKind, Role};
+
+/// What is known, without parsing it, of where a declaration belongs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Attachment<'a> {
+    /// Its name has no qualifier.
+    Scope(&'a Scope<'a>),
+    /// Its qualifier is the name of a class.
+    Class(Id),
+    Unknown,
+}
 
 pub struct Addition<'a> {
     pub binding: &'a Binding<'a>,
@@ -22,11 +32,33 @@ pub struct Addition<'a> {
     pub is_specialization: bool,
 }
 
+/// Files a declaration for the one that it adds to.
+pub fn attach<'a>(binding: &'a Binding<'a>) {
+    let (scope, declared) = (binding.scope, binding.declared);
+    let is_class = |id: &Id| {
+        scope
+            .chain()
+            .find_map(|outer| outer.named(*id).next())
+            .is_some_and(|found| found.role() == Role::Tag)
+    };
+    let attachment = match declared.owner.map(Id::Plain).filter(is_class) {
+        _ if !declared.qualified => Attachment::Scope(scope),
+        class => class.map_or(Attachment::Unknown, Attachment::Class),
+    };
+    scope.cx.attached.borrow_mut().entry((attachment, declared.id)).or_default().push(binding);
+}
+
+pub fn attached<'a>(home: &Scope<'a>, attachment: Attachment<'a>, id: Id) -> Vec<&'a Binding<'a>> {
+    home.cx.attached.borrow().get(&(attachment, id)).cloned().unwrap_or_default()
+}
+
 /// The specialisations of `id` in `home`, and the declarations of it with qualified names.
 pub fn additions<'a>(home: &'a Scope<'a>, id: Id) -> Result<Vec<Addition<'a>>> {
     let mut found = definitions(home, id)?;
-    let specializations = home.cx.attached.borrow().get(&(Some(home), id)).cloned();
-    for binding in specializations.into_iter().flatten().filter(|one| one.role() != Role::Guide) {
+    for binding in attached(home, Attachment::Scope(home), id)
+        .into_iter()
+        .filter(|one| one.role() != Role::Guide)
+    {
         found.extend(read(binding)?);
     }
     Ok(found)
@@ -34,29 +66,16 @@ pub fn additions<'a>(home: &'a Scope<'a>, id: Id) -> Result<Vec<Addition<'a>>> {
 
 /// The declarations with qualified names of the member `id` of `home`.
 pub fn definitions<'a>(home: &'a Scope<'a>, id: Id) -> Result<Vec<Addition<'a>>> {
-    let qualified = home.cx.attached.borrow().get(&(None, id)).cloned();
+    let class = home.class().and_then(|class| home.cx.id(class.name)).map(Attachment::Class);
     let mut found = Vec::new();
-    for binding in qualified.unwrap_or_default() {
-        // One that cannot be read matters only if it might be about this scope.
-        if mentions(binding, home)
-            && let Some(addition) = read(binding)?
-        {
+    for binding in
+        class.into_iter().chain([Attachment::Unknown]).flat_map(|place| attached(home, place, id))
+    {
+        if let Some(addition) = read(binding)? {
             found.extend(recover(place(addition, home))?.flatten());
         }
     }
     Ok(found)
-}
-
-/// Whether the qualifier before the name that `binding` declares may be that of `home`.
-fn mentions(binding: &Binding, home: &Scope) -> bool {
-    let cx = home.cx;
-    let Some(class) = home.class() else { return true };
-    let TokenKind::Ident(word) = cx.source.tokens[binding.declared.pos as usize - 2].kind else {
-        return class.instance.is_some();
-    };
-    let is_other_class = |other: &Binding| other.role() == Role::Tag;
-    &cx.source.symbols[word] == class.name
-        || !binding.scope.chain().flat_map(|scope| scope.named(Id::Plain(word))).any(is_other_class)
 }
 
 /// Parses one. A host function may be beyond us, and is then left out.

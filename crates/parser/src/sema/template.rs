@@ -388,6 +388,15 @@ pub fn choose<'a>(instance: &'a Instance<'a>) -> Result<Chosen<'a>> {
     for other in out_of_line::additions(template.home, template.id)? {
         let Some(params) = other.head else { continue };
         let Some(syntax) = other.name.last.args else { continue };
+        let spelled = template.home.cx.specialized_for.borrow().get(other.binding).copied();
+        if spelled.is_some_and(|args| args != instance.args) {
+            continue;
+        }
+        if params.is_empty()
+            && let Some(args) = recover(spell(template, other.scope, syntax, instance.span))?
+        {
+            template.home.cx.specialized_for.borrow_mut().insert(other.binding, args);
+        }
         if let Some((scope, pattern)) = matches(instance, other.scope, params, syntax)? {
             let chosen =
                 Chosen { scope, declaration: other.declaration, pattern: Some(pattern), params };
@@ -429,6 +438,16 @@ pub fn choose<'a>(instance: &'a Instance<'a>) -> Result<Chosen<'a>> {
     }
 }
 
+/// The arguments for `template` that `syntax` spells in `scope`.
+fn spell<'a>(
+    template: &'a Template<'a>,
+    scope: &'a Scope<'a>,
+    syntax: &[TemplateArg<'a>],
+    span: Span,
+) -> Result<&'a [Arg<'a>]> {
+    complete(template, distribute(template, &arguments(scope, syntax)?, span)?, span)
+}
+
 /// If `syntax`, in terms of `params`, can spell the arguments of `instance`: a scope in `parent`
 /// that binds them so, and `syntax` as a pattern.
 pub fn matches<'a>(
@@ -447,8 +466,7 @@ pub fn matches<'a>(
     let substitute = || {
         let args = complete_head(parent, &[params], slots, span)?;
         let scope = parameter_scope(parent, params, args, Some(instance));
-        let given = distribute(instance.template, &arguments(scope, syntax)?, span)?;
-        Ok((complete(instance.template, given, span)? == instance.args).then_some(scope))
+        Ok((spell(instance.template, scope, syntax, span)? == instance.args).then_some(scope))
     };
     Ok(recover(substitute())?.flatten().map(|scope| (scope, cx.slice(&pattern))))
 }

@@ -74,6 +74,10 @@ fn long_chains() {
         )
     };
     accepts(&aliases(1000));
+    let specializations =
+        numbered(800, |i| format!("template <> struct T<{i}> {{ enum {{ v }}; }};"));
+    let uses = numbered(800, |i| format!("*out += T<{i}>::v;"));
+    accepts(&format!("template <int> struct T; {specializations} {}", kernel(&uses)));
     refuses(&aliases(20_000), "depth of expressions");
 }
 
@@ -124,6 +128,14 @@ fn runaway_constant_expressions() {
     refuses(&using("for (;;) {}"), "number of steps");
     refuses(&using("again: goto again;"), "number of steps");
     refuses(&using("char big[1 << 30] = {}; big[(1 << 30) - 1] = 1; return 0;"), "memory");
+}
+
+#[test]
+fn many_errors() {
+    refuses(
+        &numbered(300, |i| format!("__global__ void k{i}() {{ 1 = 2; }}")),
+        "functions with errors",
+    );
 }
 
 #[test]

@@ -48,6 +48,8 @@ pub struct Declared {
     pub pos: Pos,
     pub role: Role,
     pub qualified: bool,
+    /// The last name in its qualifier.
+    pub owner: Option<Symbol>,
     /// Whether template arguments follow it.
     pub specialized: bool,
     /// Whether braces follow it.
@@ -56,7 +58,7 @@ pub struct Declared {
 
 impl Declared {
     pub fn new(id: Id, pos: Pos, role: Role) -> Self {
-        Self { id, pos, role, qualified: false, specialized: false, defined: false }
+        Self { id, pos, role, qualified: false, owner: None, specialized: false, defined: false }
     }
 }
 
@@ -402,18 +404,18 @@ impl<'a> Indexer<'a> {
     /// Reads a name, with its qualifiers and template arguments.
     fn name(&mut self) -> Result<Option<Declared>> {
         let mut qualified = self.eat(Punct::ColonColon);
-        let mut previous = None;
+        let mut owner = None;
         loop {
             self.eat(Keyword::Template);
             let pos = self.pos;
             let id = match self.peek() {
-                Ident(name) if previous == Some(name) => Id::Constructor,
+                Ident(name) if owner == Some(name) => Id::Constructor,
                 Ident(name) => Id::Plain(name),
                 Mark(Punct::Tilde) => Id::Destructor,
                 Word(Keyword::Operator) => Id::Conversion,
                 _ => return Ok(None),
             };
-            previous = if let Ident(name) = self.peek() { Some(name) } else { None };
+            let word = if let Ident(name) = self.peek() { Some(name) } else { None };
             self.pos += 1;
             let id = match id {
                 Id::Conversion => self.operator()?,
@@ -426,9 +428,9 @@ impl<'a> Indexer<'a> {
             let specialized = self.skip_angles(false)?;
             if !self.eat(Punct::ColonColon) {
                 let name = Declared::new(id, pos, Role::Variable);
-                return Ok(Some(Declared { qualified, specialized, ..name }));
+                return Ok(Some(Declared { qualified, owner, specialized, ..name }));
             }
-            qualified = true;
+            (qualified, owner) = (true, word);
         }
     }
 
