@@ -23,6 +23,7 @@ mod strategy;
 mod sweep;
 mod version;
 
+use cranelift_entity::EntitySet;
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
 use cuda2wasm_opt::threads::{self, Constants, Plan};
@@ -44,6 +45,7 @@ struct Source<'a> {
     constants: Constants,
     addresses: Addresses,
     never_nan: FxHashSet<Value>,
+    used: EntitySet<Value>,
     plan: &'a Plan,
     storage: Storage,
 }
@@ -63,7 +65,10 @@ pub fn compile(
         FrameLayout::new(assembler.module, &[kernel.function], storage.fixed, storage.per_thread)?;
     let constants = Constants::of(function);
     let addresses = Addresses::of(function, &constants);
+    let mut used = EntitySet::new();
+    function.body.for_each_use(&mut |value| _ = used.insert(value));
     let source = Source {
+        used,
         function,
         constants,
         addresses,

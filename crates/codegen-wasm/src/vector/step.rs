@@ -11,7 +11,7 @@ use super::Source;
 use super::block::Uniforms;
 use super::pace::Pace;
 use super::rows::{Pairing, Position, Row};
-use super::simd::{Active, Guess, Lanes, Pattern, Place, Simd, Store, Typed, element};
+use super::simd::{Active, Guess, Lanes, Pattern, Place, Simd, Store, Typed, Update, element};
 use super::version::{Assumes, Version};
 use crate::code::{Address, Node, Var};
 
@@ -82,7 +82,9 @@ impl Step<'_> {
             (_, [result])
                 if self.version.limits.contains_key(result)
                     && self.rows[0].values.contains_key(result) => {}
-            (_, &[result]) => {
+            (op, &[result])
+                if !matches!(op, Op::Atomic(..)) || self.source.used.contains(result) =>
+            {
                 for row in self.rows_of(result) {
                     let lanes =
                         self.with_args(&inst.args, row, |step, args| step.value(inst, args, row));
@@ -133,7 +135,9 @@ impl Step<'_> {
                 let place = self.place(inst.args[0], access.ty.size(), row);
                 self.simd.load(access.ty, &place, &self.active)
             }
-            Op::Atomic(op, space) => simd.atomic(op, space.into(), args, active),
+            Op::Atomic(op, space) => {
+                simd.exchange_atomically(Update { op, sharing: space.into(), args }, active)
+            }
             Op::Shuffle(mode) => simd.exchange(mode, [args[1], args[2], args[3]], shape, active),
             Op::Ballot => {
                 let votes = Lanes::Uniform(simd.ballot(args[1].0, active));
@@ -169,6 +173,9 @@ impl Step<'_> {
         let (simd, active) = (&mut self.simd, &self.active);
         match inst.op {
             Op::Store(access) => self.store(access, inst.args[0], args[1].0, row),
+            Op::Atomic(op, space) => {
+                simd.update_atomically(Update { op, sharing: space.into(), args }, active)
+            }
             Op::Print => simd.print(args, active),
             Op::Trap(assertion) => simd.launch.trap(simd.code, assertion),
             Op::Fence => simd.code.fence(),

@@ -1,11 +1,9 @@
 //! Takes a block through a grid-stride or block-stride loop round by round, rather than thread by
-//! thread, so that it walks memory in sequence.
-//!
-//! A copy of the loop runs for as long as no thread would leave. The loop itself then carries on
-//! from there, for at most a round or so.
+//! thread. It then walks memory in sequence, and each round is a phase with a plain guard.
 
 use cuda2wasm_ir::{
-    Axis, BinaryOp, Builder, CompareOp, Conversion, Function, Inst, Op, Special, Value,
+    Axis, BinaryOp, Block, Builder, CompareOp, Const, Conversion, Function, Inst, Op, Special,
+    Type, UnaryOp, Value,
 };
 
 use super::converge::count_is;
@@ -19,41 +17,121 @@ const SHORTEST_STRIDE: i64 = 64;
 const LONGEST_LOOP: usize = 2000;
 
 pub(super) fn interchange_loops(kernel: &mut Function) {
-    let has_rows =
+    let is_row =
         |inst: &Inst| matches!(inst.op, Op::Special(Special::ThreadIdx(Axis::Y | Axis::Z)));
-    if kernel.body.contains(&has_rows) {
+    // In a block with rows, such a loop is a row's own, or else its runs are too short.
+    if kernel.body.contains(&is_row) {
         return;
     }
     let finder =
         Finder { shapes: Shapes::across_block(kernel, |_| false), exprs: Exprs::new(kernel) };
-    for mut inst in std::mem::take(&mut kernel.body.insts) {
-        if finder.strides(&inst) {
-            let (types, insts) = (&mut kernel.types, &mut kernel.body.insts);
-            inst.args = run_together(&mut Builder { types, insts, span: inst.span }, &inst).into();
-        }
-        kernel.body.insts.push(inst);
-    }
+    let insts = std::mem::take(&mut kernel.body.insts);
+    finder.emit(
+        &mut Builder { types: &mut kernel.types, insts: &mut kernel.body.insts, span: kernel.span },
+        insts,
+    );
 }
 
-/// Emits the copy of `original`, and gives the values that it carried last.
-fn run_together(b: &mut Builder, original: &Inst) -> Vec<Value> {
-    let mut copy = original.clone();
-    Renamer::default().inst(&mut copy, &mut |old| b.types.push(b.types[old]));
-    let body = &mut copy.blocks[0];
-    let mut inner = Builder { types: b.types, insts: &mut Vec::new(), span: b.span };
-    for inst in body.insts.drain(..) {
-        if inst.op == Op::BreakIf {
-            let any_leaves = count_is(&mut inner, CompareOp::Ne, inst.args[0]);
-            inner.effect(Op::BreakIf, &[&[any_leaves], &body.params[..]].concat());
-        } else {
-            inner.insts.push(inst);
-        }
+/// `for (i = <thread's index>; i < bound; i += stride)`, where `bound` and `stride` are uniform.
+struct Strided {
+    start: Value,
+    stride: Value,
+    bound: Value,
+    /// How the index is extended to the bound's type, if it is.
+    extension: Option<Conversion>,
+    /// The test for leaving, of `bound` and the index.
+    leaves: CompareOp,
+    /// For each parameter, whether it moves by a uniform amount, which it may then do in every thread.
+    advances: Vec<bool>,
+}
+
+impl Strided {
+    /// Replaces the loop. It stays as it is for a launch in which the index could fall or wrap.
+    fn emit(&self, b: &mut Builder, mut original: Inst) {
+        let results = std::mem::take(&mut original.results);
+        original.results = results.iter().map(|&result| b.types.push(b.types[result])).collect();
+        let (ty, index_bits) = (b.types[self.bound], b.types[self.stride].bits());
+        let stride = match self.extension {
+            Some(_) => b.convert(Conversion::Sext, self.stride, ty),
+            None => self.stride,
+        };
+        let [zero, largest] =
+            [0, u64::MAX >> (65 - index_bits)].map(|bits| b.constant(Const::new(ty, bits)));
+        let (rises, highest_bound) =
+            (b.compare(CompareOp::Slt, zero, stride), b.binary(BinaryOp::Sub, largest, stride));
+        let never_wraps = b.compare(self.leaves, self.bound, highest_bound);
+        let is_ordinary = b.binary(BinaryOp::And, rises, never_wraps);
+        let by_rounds = b.block(|b| self.by_rounds(b, &original, stride));
+        let by_threads =
+            Block { yields: original.results.to_vec(), insts: vec![original], params: Vec::new() };
+        b.insts.push(Inst {
+            blocks: vec![by_rounds, by_threads],
+            ..Inst::new(Op::If, &[is_ordinary], &results, b.span)
+        });
     }
-    body.insts = std::mem::take(inner.insts);
-    let carried: Vec<Value> =
-        body.params.iter().map(|&param| b.types.push(b.types[param])).collect();
-    b.insts.push(Inst { results: carried[..].into(), ..copy });
-    carried
+
+    /// The bound falls in each round rather than the index rising, so that nothing can wrap.
+    fn by_rounds(&self, b: &mut Builder, original: &Inst, stride: Value) -> Vec<Value> {
+        let mut copy = original.clone();
+        Renamer::default().inst(&mut copy, &mut |old| b.types.push(b.types[old]));
+        let Block { mut params, insts, yields } = copy.blocks.remove(0);
+        let ty = b.types[self.bound];
+        let start = self.extension.map_or(self.start, |extend| b.convert(extend, self.start, ty));
+        let (at_least, lowest) = match self.leaves {
+            CompareOp::Sle => (BinaryOp::Smax, 1 << (ty.bits() - 1)),
+            _ => (BinaryOp::Umax, 0),
+        };
+        let lowest = b.constant(Const::new(ty, lowest));
+        let (floor, bound) = (b.binary(BinaryOp::Add, lowest, stride), b.types.push(ty));
+
+        let body = b.block(|b| {
+            let is_step = |inst: &Inst| {
+                yields
+                    .iter()
+                    .zip(&self.advances)
+                    .any(|(y, &advances)| advances && inst.results.contains(y))
+            };
+            let (steps, mut work): (Vec<Inst>, Vec<Inst>) = insts.into_iter().partition(is_step);
+            let exit = work.remove(
+                work.iter().position(|inst| inst.op == Op::BreakIf).expect("it has an exit"),
+            );
+            let has_left = b.compare(self.leaves, bound, start);
+            let stays = b.unary(UnaryOp::Not, has_left);
+            let all_left = count_is(b, CompareOp::Eq, stays);
+            b.effect(Op::BreakIf, &[&[all_left], &exit.args[1..]].concat());
+            b.insts.extend(steps);
+
+            let masked = |values: &[Value]| {
+                values
+                    .iter()
+                    .zip(&self.advances)
+                    .filter(|(_, advances)| !**advances)
+                    .map(|(&v, _)| v)
+                    .collect()
+            };
+            let idle = Block { yields: masked(&params), ..Block::default() };
+            let mut merged = b
+                .branch(
+                    stays,
+                    Block { insts: work, yields: masked(&yields), params: Vec::new() },
+                    idle,
+                )
+                .into_iter();
+            let next = |(&own, &advances): (&Value, &bool)| {
+                if advances { Some(own) } else { merged.next() }
+            };
+            let mut next: Vec<Value> = yields.iter().zip(&self.advances).filter_map(next).collect();
+            let above_floor = b.binary(at_least, bound, floor);
+            next.push(b.binary(BinaryOp::Sub, above_floor, stride));
+            next
+        });
+        params.push(bound);
+        copy.args.push(self.bound);
+        copy.blocks.push(Block { params, ..body });
+        let results = copy.results.to_vec();
+        b.insts.push(copy);
+        results
+    }
 }
 
 struct Finder {
@@ -62,37 +140,77 @@ struct Finder {
 }
 
 impl Finder {
-    /// Whether `inst` is `for (i = <thread's index>; i < <uniform>; i += <uniform>)`.
-    fn strides(&self, inst: &Inst) -> bool {
-        let (Op::Loop, [body]) = (inst.op, &inst.blocks[..]) else { return false };
-        let Some(exit) = body.insts.iter().find(|inst| !inst.op.is_pure()) else { return false };
-        if exit.op != Op::BreakIf || breaks(body).count() > 1 || body.size() > LONGEST_LOOP {
-            return false;
+    /// `insts` run in all of a block's threads together.
+    fn emit(&self, b: &mut Builder, insts: Vec<Inst>) {
+        for mut inst in insts {
+            b.span = inst.span;
+            if has_barrier(&inst) {
+                for block in &mut inst.blocks {
+                    let inner = std::mem::take(&mut block.insts);
+                    block.insts = b
+                        .block(|b| {
+                            self.emit(b, inner);
+                            Vec::new()
+                        })
+                        .insts;
+                }
+            } else if let Some(strided) = self.strided(&inst) {
+                strided.emit(b, inst);
+                continue;
+            }
+            b.insts.push(inst);
         }
-        let Expr::Compare(_, a, b) = self.exprs[exit.args[0]] else { return false };
-        let (index, bound) = if self.shapes.is_uniform(a) { (b, a) } else { (a, b) };
-        let Some(position) = body.params.iter().position(|&param| param == self.unextended(index))
-        else {
-            return false;
-        };
-        let stride = match self.exprs[body.yields[position]] {
-            Expr::Binary(BinaryOp::Add, x, y) if x == body.params[position] => y,
-            Expr::Binary(BinaryOp::Add, x, y) if y == body.params[position] => x,
-            _ => return false,
-        };
-        self.shapes.is_uniform(bound)
-            && self.shapes.is_uniform(stride)
-            && self.exprs.constant(stride).is_none_or(|stride| stride.signed() >= SHORTEST_STRIDE)
-            && self.follows_thread(inst.args[position], 8)
-            && !has_barrier(inst)
-            && !inst.contains(&|inner| inner.op.involves_warp() || inner.op == Op::Print)
     }
 
-    fn unextended(&self, value: Value) -> Value {
-        match self.exprs[value] {
-            Expr::Convert(Conversion::Sext | Conversion::Zext, narrow, _) => narrow,
-            _ => value,
-        }
+    fn strided(&self, inst: &Inst) -> Option<Strided> {
+        let (Op::Loop, [body]) = (inst.op, &inst.blocks[..]) else { return None };
+        let exit = body
+            .insts
+            .iter()
+            .find(|inst| !inst.op.is_pure())
+            .filter(|first| first.op == Op::BreakIf)?;
+        let Expr::Compare(leaves @ (CompareOp::Sle | CompareOp::Ule), bound, tested) =
+            self.exprs[exit.args[0]]
+        else {
+            return None;
+        };
+        let (index, extension) = match self.exprs[tested] {
+            Expr::Convert(op @ (Conversion::Sext | Conversion::Zext), narrow, Type::I64) => {
+                (narrow, Some(op))
+            }
+            _ => (tested, None),
+        };
+        let is_fixed = |value: Value| {
+            self.shapes.is_uniform(value)
+                && !body.params.contains(&value)
+                && !body.contains(&|inst| inst.results.contains(&value))
+        };
+        let step = |position: usize| match self.exprs[body.yields[position]] {
+            Expr::Binary(BinaryOp::Add, a, b) | Expr::PtrAdd(a, b)
+                if a == body.params[position] && is_fixed(b) =>
+            {
+                Some(b)
+            }
+            Expr::Binary(BinaryOp::Add, a, b) if b == body.params[position] && is_fixed(a) => {
+                Some(a)
+            }
+            _ => None,
+        };
+        let is_result = |position: usize| exit.args[1..].contains(&body.params[position]);
+        let advances: Vec<bool> =
+            (0..body.params.len()).map(|p| step(p).is_some() && !is_result(p)).collect();
+        let position =
+            body.params.iter().position(|&param| param == index).filter(|&p| advances[p])?;
+        let (start, stride) = (inst.args[position], step(position)?);
+
+        (is_fixed(bound)
+            && self.exprs.constant(stride).is_none_or(|stride| stride.signed() >= SHORTEST_STRIDE)
+            && self.follows_thread(start, 8)
+            && exit.args[1..].iter().all(|result| body.params.contains(result))
+            && breaks(body).count() == 1
+            && body.size() <= LONGEST_LOOP
+            && !inst.contains(&|inner| inner.op.involves_warp() || inner.op == Op::Print))
+        .then_some(Strided { start, stride, bound, extension, leaves, advances })
     }
 
     /// Whether `value` rises evenly with `threadIdx.x`.

@@ -1,13 +1,12 @@
 //! What SIMD has no instruction for, done for one lane after another.
 
-use cuda2wasm_ir::{AtomicOp, BinaryOp, Type, UnaryOp};
+use cuda2wasm_ir::{BinaryOp, Type, UnaryOp};
 use smallvec::SmallVec;
 
 use super::arithmetic::Typed;
 use super::{Active, Lanes, Simd, lane_size};
 use crate::code::{Address, Code, Node, Ty};
 use crate::launch::Launch;
-use crate::scalar::Sharing;
 
 type Scalars = SmallVec<[Node; 4]>;
 
@@ -62,47 +61,6 @@ impl Simd<'_> {
     pub(super) fn pick(&mut self, value: Typed, lane: Node) -> Node {
         self.spill(&[value]);
         self.spilled(&[value], lane)[0]
-    }
-
-    /// An atomic update by each active lane. `args` are the pointer and the operands.
-    pub fn atomic(
-        &mut self,
-        op: AtomicOp,
-        sharing: Sharing,
-        args: &[Typed],
-        active: &Active,
-    ) -> Lanes {
-        let (pointer, ty) = (args[0].0, args[1].1);
-        if self.width == 1 {
-            let operands: Scalars = args[1..].iter().map(|(operand, _)| operand.base()).collect();
-            return Lanes::Uniform(self.code.atomic(
-                op,
-                sharing,
-                self.code.address(pointer.base()),
-                &operands,
-            ));
-        }
-        let Some(pointer) = pointer.uniform() else {
-            let compact = self.compact || sharing == Sharing::Contended;
-            let mut simd = Simd { code: self.code, compact, ..*self };
-            return simd.lane_by_lane(active, args, ty, |code, _, args| {
-                code.atomic(op, sharing, code.address(args[0]), &args[1..])
-            });
-        };
-        // One place is updated once, by all the lanes in turn.
-        let Self { launch, width, last, scratch, .. } = *self;
-        self.code.update(sharing, ty, self.code.address(pointer), |code, old| {
-            let mut simd = Simd { code, launch, width, last, compact: true, scratch };
-            let value = simd.code.var_with(old);
-            simd.lane_by_lane(active, &args[1..], ty, |code, _, operands| {
-                let old = code.get(value);
-                let new = code.updated(op, old, operands);
-                code.set(value, new);
-                old
-            });
-            code.get(value)
-        });
-        self.reload(self.slot(args.len() - 1), ty)
     }
 
     /// `printf` by each active lane. `args` are the format and its arguments.

@@ -1,6 +1,7 @@
 //! Operations on the lanes of one step: the group of consecutive threads that run together.
 
 mod arithmetic;
+mod atomic;
 mod bounded;
 mod convert;
 mod divide;
@@ -17,6 +18,7 @@ use cuda2wasm_opt::threads::Shape;
 use smallvec::SmallVec;
 
 pub use arithmetic::Typed;
+pub use atomic::Update;
 pub use bounded::{Bounded, before_wrap};
 pub use guess::Guess;
 pub use lane_loop::element;
