@@ -53,3 +53,4 @@ __LIB_LACKS(cudaStreamCreateWithFlags, "calling the CUDA runtime from a kernel")
 // Their headers are skipped. As classes, these names still give a clear error before `::`.
 struct __LIB_UNSUPPORTED("Thrust") thrust {};
 struct __LIB_UNSUPPORTED("CUB") cub {};
+struct __LIB_UNSUPPORTED("libcu++ (`cuda::`)") cuda {};

@@ -49,25 +49,6 @@ impl From<bool> for Integer {
     }
 }
 
-fn precedence(operator: Punct) -> Option<u8> {
-    use Punct::*;
-    Some(match operator {
-        Comma => 1,
-        Question => 2,
-        PipePipe => 3,
-        AmpAmp => 4,
-        Pipe => 5,
-        Caret => 6,
-        Amp => 7,
-        EqEq | Ne => 8,
-        Lt | Gt | Le | Ge => 9,
-        Shl | Shr => 10,
-        Plus | Minus => 11,
-        Star | Slash | Percent => 12,
-        _ => return None,
-    })
-}
-
 /// The value of a binary operator, or nothing for a division by zero.
 fn apply(operator: Punct, left: Integer, right: Integer) -> Option<Integer> {
     use Punct::*;
@@ -151,7 +132,7 @@ impl Parser<'_, '_> {
         }
         let mut left = self.operand(live)?;
         while let TokenKind::Punct(operator) = self.token.kind.classified()
-            && let Some(level) = precedence(operator).filter(|&level| level > floor)
+            && let Some(level) = operator.precedence().filter(|&level| level > floor)
         {
             let (span, holds) = (self.token.span, left.bits != 0);
             self.advance()?;

@@ -315,3 +315,25 @@ const OPERATOR_WORDS: &[(&str, Punct)] = &[
     ("xor", Punct::Caret),
     ("xor_eq", Punct::CaretEq),
 ];
+
+impl Punct {
+    /// How tightly it binds as a binary operator on numbers, with `?` for the conditional one.
+    pub fn precedence(self) -> Option<u8> {
+        use Punct::*;
+        Some(match self {
+            Comma => 1,
+            Question => 2,
+            PipePipe => 3,
+            AmpAmp => 4,
+            Pipe => 5,
+            Caret => 6,
+            Amp => 7,
+            EqEq | Ne => 8,
+            Lt | Gt | Le | Ge => 9,
+            Shl | Shr => 10,
+            Plus | Minus => 11,
+            Star | Slash | Percent => 12,
+            _ => return None,
+        })
+    }
+}

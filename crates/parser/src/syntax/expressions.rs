@@ -18,23 +18,13 @@ use crate::preprocess::{Keyword, Punct, Token};
 /// Where an expression starts.
 type Start = (Pos, Span);
 
-/// How tightly a binary operator binds. Assignment and the comma are handled apart.
+/// How tightly a binary operator binds. Assignment, `?` and the comma are handled apart.
 fn precedence(op: Punct) -> Option<u8> {
-    use Punct::*;
-    Some(match op {
-        PipePipe => 1,
-        AmpAmp => 2,
-        Pipe => 3,
-        Caret => 4,
-        Amp => 5,
-        EqEq | Ne => 6,
-        Lt | Gt | Le | Ge => 7,
-        Shl | Shr => 8,
-        Plus | Minus => 9,
-        Star | Slash | Percent => 10,
-        DotStar | ArrowStar => 11,
-        _ => return None,
-    })
+    match op {
+        Punct::Comma | Punct::Question => None,
+        Punct::DotStar | Punct::ArrowStar => Some(u8::MAX),
+        _ => op.precedence(),
+    }
 }
 
 /// The operator that a compound assignment applies.

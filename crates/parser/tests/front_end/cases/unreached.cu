@@ -39,3 +39,7 @@ struct half { short bits; };
 __device__ float gamma, y1;
 __device__ float rsqrtf(float x) { return x; }
 __global__ void k(half h) { gamma = y1 + rsqrtf(h.bits); }
+
+#include <cublas_v2.h>
+namespace cuda { void check(cublasStatus_t status); }
+__global__ void k(half* h, nv_bfloat16* b) { *b = float(*h); }
