@@ -1,7 +1,7 @@
 //! What threads in lockstep cannot do.
 
 use cuda2wasm_ir::{AtomicOp, Block, Function, Inst, Op, Space, Span, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Constants, Shapes};
 use crate::analysis::{Graph, breaks, for_each_merge};
@@ -69,8 +69,9 @@ pub fn arms_meet(arms: &[Block], constants: &Constants) -> bool {
 
 /// Whether leaving the loop can depend on a value that only another thread will change.
 pub fn waits(body: &Block, constants: &Constants) -> bool {
+    let fences = body.contains(&|inst| inst.op == Op::Fence);
     let watches = |inst: &Inst| match inst.op {
-        Op::Load(access) => access.volatile && access.space != Space::Local,
+        Op::Load(access) => (access.volatile || fences) && access.space != Space::Local,
         op => matches!(op, Op::Atomic(..)),
     };
     // Between two barriers every other thread gets its turn.
@@ -90,18 +91,36 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
         && body.contains(&|inst| {
             matches!(inst.op, Op::Load(a) if a.space == Space::Local) && decides(inst)
         });
+    let counters = counters(body, constants);
     body.contains(&|inst| {
+        // Taking a ticket, trying another place, or trying again with what was found.
         let progresses = || match inst.op {
-            // Taking a ticket, trying another place, or trying again with what was found.
-            Op::Atomic(AtomicOp::Add, _) if constants.get(inst.args[1]).is_some_and(|n| n != 0) => {
-                true
-            }
+            Op::Atomic(..) if counters.contains(&inst.args[0]) => true,
             Op::Atomic(AtomicOp::Cas, _) => changes(inst.args[0]) || changes(inst.args[1]),
-            Op::Atomic(..) => changes(inst.args[0]),
-            _ => false,
+            Op::Load(access) if access.volatile => false,
+            _ => changes(inst.args[0]),
         };
         watches(inst) && (through_memory || decides(inst)) && !progresses()
     })
+}
+
+/// The places that a loop's atomics move in one direction only. A semaphore's move both ways.
+fn counters(body: &Block, constants: &Constants) -> FxHashSet<Value> {
+    let mut directions = FxHashMap::default();
+    body.walk(&mut |inst| {
+        let Op::Atomic(op, _) = inst.op else { return };
+        let amount = constants.get(inst.args[1]).filter(|_| op == AtomicOp::Add);
+        let direction = amount.map_or(0, i64::signum);
+        // Adding zero only looks.
+        if amount != Some(0) && *directions.entry(inst.args[0]).or_insert(direction) != direction {
+            directions.insert(inst.args[0], 0);
+        }
+    });
+    directions
+        .into_iter()
+        .filter(|&(_, direction)| direction != 0)
+        .map(|(place, _)| place)
+        .collect()
 }
 
 /// Edges from each value of a loop to those that it is computed from or chosen by.

@@ -1,0 +1,11 @@
+// The fence makes a thread read the plain flag again, until a later thread sets it.
+// launch: --timeout 20 --grid 1 --block 64 flag=zeros:1 out=zeros:1
+// expect: out=[7]
+// path: scalar
+__global__ void hand_over(int* flag, int* out) {
+    if (threadIdx.x == 0) {
+        while (*flag == 0) __threadfence();
+        *out = *flag;
+    }
+    if (threadIdx.x == 63) atomicExch(flag, 7);
+}
