@@ -111,13 +111,17 @@ impl<'a> Run<'a> {
 
 fn before_next_quotient(code: &mut Code, dividend: Node, divisor: Node, signed: bool) -> Node {
     let rest = code.binary(if signed { BinaryOp::Srem } else { BinaryOp::Urem }, dividend, divisor);
-    let mut largest = code.with(BinaryOp::Sub, divisor, 1);
-    if signed {
+    let largest = if signed {
+        let negated = code.with(BinaryOp::Mul, divisor, -1);
+        let magnitude = code.binary(BinaryOp::Smax, divisor, negated);
+        let largest = code.with(BinaryOp::Sub, magnitude, 1);
         // Below zero, the remainder rises to zero.
         let (negative, zero) =
             (code.compare_with(CompareOp::Slt, dividend, 0), code.int_like(dividend, 0));
-        largest = code.select(negative, zero, largest);
-    }
+        code.select(negative, zero, largest)
+    } else {
+        code.with(BinaryOp::Sub, divisor, 1)
+    };
     let (room, to_wrap) = (code.sub(largest, rest), before_wrap(code, dividend, signed));
     code.binary(BinaryOp::Umin, room, to_wrap)
 }
