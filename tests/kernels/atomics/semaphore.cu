@@ -3,6 +3,7 @@
 // expect: permits=[1]
 // expect: total=[6]
 // path: scalar
+// refused: waiting
 __global__ void take_turns(int* permits, int* total) {
     while (atomicSub(permits, 1) <= 0) atomicAdd(permits, 1);
     atomicAdd(total, threadIdx.x + 1);

@@ -2,6 +2,7 @@
 // launch: --timeout 20 --grid 1 --block 64 flag=zeros:1 out=zeros:1
 // expect: out=[7]
 // path: scalar
+// refused: waiting
 __global__ void hand_over(int* flag, int* out) {
     if (threadIdx.x == 0) {
         while (*flag == 0) __threadfence();
