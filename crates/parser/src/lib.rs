@@ -2,7 +2,8 @@
 //!
 //! [`preprocess`] makes tokens, `syntax` indexes them and parses declarations on demand, `sema`
 //! works out what those mean, and [`lower`] writes IR for the kernels and all that they reach.
-//! Nothing else is parsed, so host code neither costs time nor causes errors.
+//! Nothing else is parsed, apart from device variables, so host code neither costs time nor causes
+//! errors.
 
 #![expect(clippy::mutable_key_type, reason = "entities hash by address, not by their cells")]
 
@@ -76,7 +77,7 @@ fn compile(unit: &mut Preprocessed, skipped_templates: &mut Vec<String>) -> Resu
         &Context::new(Source { arena: &arena, tokens: &unit.tokens, symbols: &unit.symbols }, unit);
     let mut selection = sema::kernels::select(cx, &requested)?;
     *skipped_templates = selection.skipped_templates;
-    match lower::module(cx, &selection.kernels) {
+    match lower::module(cx, &selection.kernels, &selection.variables) {
         Ok(module) if selection.errors.is_empty() => return Ok(module),
         lowered => selection.errors.extend(lowered.err()),
     }

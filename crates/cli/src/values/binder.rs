@@ -14,8 +14,6 @@ use super::literal::Literal;
 use super::{Bindings, Pointer, number};
 use crate::npy::Header;
 
-const UNUSED: &str = "a variable is compiled only if the kernel uses it";
-
 pub(super) struct Binder<'a> {
     /// The kernel's parameters, then the module's variables.
     targets: Vec<Target<'a>>,
@@ -42,7 +40,7 @@ impl<'a> Binder<'a> {
                 format!("expected PARAM=VALUE, and not `{value}`\nthe kernel is {signature}")
             })?;
             let index = find_name("parameter or variable", name, targets.iter().map(|t| t.name))
-                .map_err(|error| anyhow!("{error}\nthe kernel is {signature}\n{UNUSED}"))?;
+                .map_err(|error| anyhow!("{error}\nthe kernel is {signature}"))?;
             ensure!(
                 targets[index].text.replace(text).is_none(),
                 "`{name}` is given more than once"

@@ -16,10 +16,16 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::sema::context::Cx;
 use crate::sema::entity::Function;
+use crate::sema::scope::Binding;
 use symbols::Symbols;
 
-/// The module of `kernels`, or the errors in everything that they reach.
-pub(crate) fn module<'a>(cx: Cx<'a>, kernels: &[&'a Function<'a>]) -> Result<Module> {
+/// The module of `kernels`, or the errors in everything that they reach. It also has those of
+/// `variables` that it can, so that a host may set one that no kernel uses.
+pub(crate) fn module<'a>(
+    cx: Cx<'a>,
+    kernels: &[&'a Function<'a>],
+    variables: &[&'a Binding<'a>],
+) -> Result<Module> {
     let mut symbols = Symbols::new(cx);
     let mut errors = Vec::new();
     for &function in kernels {
@@ -39,6 +45,7 @@ pub(crate) fn module<'a>(cx: Cx<'a>, kernels: &[&'a Function<'a>]) -> Result<Mod
             }
         }
     }
+    symbols.add_unused(variables);
     let module = symbols.module;
     errors.extend(
         module.kernels.iter().filter_map(|one| kernel::check_shared_memory(&module, one).err()),

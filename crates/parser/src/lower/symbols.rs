@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
+use cuda2wasm_format::abi;
 use cuda2wasm_ir::{
     self as ir, FuncId, Global, GlobalId, GlobalKind, MessageId, Relocation, Span, Symbol,
 };
@@ -13,9 +14,13 @@ use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::sema::constant::{self, Image};
 use crate::sema::context::Cx;
-use crate::sema::entity::{Function, Storage, Variable, require_supported};
+use crate::sema::entity::{Entity, Function, Storage, Variable, require_supported};
+use crate::sema::scope::Binding;
 use crate::sema::tree::Object;
-use crate::sema::{function, layout};
+use crate::sema::{declare, function, layout};
+
+/// The most bytes that a module spends on variables which its kernels do not use.
+const UNUSED_BYTES: u32 = 16 << 20;
 
 pub struct Symbols<'a> {
     pub cx: Cx<'a>,
@@ -113,6 +118,29 @@ impl<'a> Symbols<'a> {
         };
         self.known.insert(object, Symbol::Global(id));
         Ok(Symbol::Global(id))
+    }
+
+    /// Adds the variables that nothing has mentioned, as far as that can neither fail a build nor
+    /// bring in anything else.
+    pub fn add_unused(&mut self, declarations: &[&'a Binding<'a>]) {
+        let mut room = UNUSED_BYTES;
+        for &declaration in declarations {
+            let Ok(Entity::Variable(variable)) = declare::entity(declaration) else { continue };
+            let (object, span) = (Object::Variable(variable), variable.span);
+            let Ok(layout) = layout::of(variable.ty, span) else { continue };
+            let fits = layout.size <= room && layout.align.max(variable.align) <= abi::ALIGN;
+            if !fits || self.known.contains_key(&object) {
+                continue;
+            }
+            match contents(variable, span) {
+                Ok((GlobalKind::Device | GlobalKind::Constant, Image { pointers: [], .. })) => {
+                    room -= self.object(object, span).map_or(0, |_| layout.size);
+                }
+                // The next initial value may well take as long.
+                Err(error) if error.is_limit() => return,
+                _ => {}
+            }
+        }
     }
 
     fn variable(&mut self, variable: &'a Variable<'a>, used: Span) -> Result<GlobalId> {

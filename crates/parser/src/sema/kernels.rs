@@ -22,6 +22,8 @@ use crate::syntax::{self};
 pub struct Selection<'a> {
     /// Their definitions, each once.
     pub kernels: Vec<&'a Function<'a>>,
+    /// The declarations of `__device__` and `__constant__` variables, which the kernels may not use.
+    pub variables: Vec<&'a Binding<'a>>,
     pub errors: Vec<Error>,
     /// The kernel templates of which no instance was chosen.
     pub skipped_templates: Vec<String>,
@@ -40,6 +42,7 @@ struct Unit<'a> {
 pub fn select<'a>(cx: Cx<'a>, requested: &[TokenRange]) -> Result<Selection<'a>> {
     let mut unit =
         Unit { global: Scope::global(cx), declarations: Vec::new(), entries: Vec::new() };
+    let mut selection = Selection::default();
     declare::items(unit.global, index::unit(cx.source)?, &mut |entry, bindings| match entry
         .item
         .kind
@@ -47,10 +50,12 @@ pub fn select<'a>(cx: Cx<'a>, requested: &[TokenRange]) -> Result<Selection<'a>>
         ItemKind::Namespace(..) => {}
         ItemKind::Instantiation => unit.declarations.extend(bindings),
         _ if entry.item.keywords.has(Keyword::Global) => unit.declarations.extend(bindings),
-        _ => unit.entries.push(entry),
+        _ => {
+            unit.entries.push(entry);
+            selection.variables.extend(bindings.iter().filter(|one| defines_device_variable(one)));
+        }
     });
     builtins::declare_variables(unit.global)?;
-    let mut selection = Selection::default();
     let mut found = unit.all(|_| requested.is_empty());
     for &tokens in requested {
         found.extend(unit.requested(tokens).unwrap_or_else(|error| vec![Err(error)]));
@@ -73,6 +78,14 @@ pub fn select<'a>(cx: Cx<'a>, requested: &[TokenRange]) -> Result<Selection<'a>>
         }
     }
     Ok(selection)
+}
+
+fn defines_device_variable(binding: &Binding) -> bool {
+    let spaces = [Keyword::Device, Keyword::Constant, Keyword::Managed];
+    binding.declared.role == Role::Variable
+        && spaces.into_iter().any(|space| binding.has(space))
+        && !binding.has(Keyword::Extern)
+        && !binding.is_library()
 }
 
 fn qualified_name(binding: &Binding) -> String {

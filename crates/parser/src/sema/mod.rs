@@ -22,7 +22,7 @@ pub mod constant;
 mod constraints;
 pub mod context;
 mod conversion;
-mod declare;
+pub mod declare;
 mod deduce;
 pub mod display;
 pub mod entity;

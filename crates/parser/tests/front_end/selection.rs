@@ -99,3 +99,17 @@ fn parameters_are_laid_out_like_a_struct() {
         DataType::Pointer { pointee: Box::new(DataType::Opaque("Node".into())), constant: false };
     assert_eq!((node.fields[1].offset, &node.fields[1].ty), (8, &next));
 }
+
+#[test]
+fn keeps_the_unused_variables_that_cost_little() {
+    let source = "
+        __device__ char huge[2000000000], first[10 << 20], second[10 << 20];
+        __constant__ float too_large[100000], small[4];
+        __device__ float *null, *points = small;
+        extern __device__ int elsewhere;
+        int on_host;
+        __global__ void k() {}";
+    let module = parse(source, &[]).module;
+    let kept: Vec<_> = module.globals.values().map(|global| &global.name).collect();
+    assert_eq!(kept, ["first", "small", "null"]);
+}

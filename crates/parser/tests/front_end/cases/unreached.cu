@@ -43,3 +43,10 @@ __global__ void k(half h) { gamma = y1 + rsqrtf(h.bits); }
 #include <cublas_v2.h>
 namespace cuda { void check(cublasStatus_t status); }
 __global__ void k(half* h, nv_bfloat16* b) { *b = float(*h); }
+
+__device__ HostOnlyType unknown;
+__device__ int broken() { return undeclared; }
+__device__ int (*callback)() = broken;
+__device__ int not_constant = broken();
+__constant__ float too_large[100000];
+__global__ void k() {}
