@@ -7,7 +7,8 @@ from pathlib import Path
 
 import catalogue
 import peers
-from studies import STUDIES, Setting
+from product import backends
+from studies import NEEDS, STUDIES, Setting
 
 
 def parse_options() -> argparse.Namespace:
@@ -38,12 +39,15 @@ def main() -> int:
 
     passed = []
     for study in options.studies or STUDIES:
+        if missing := NEEDS.get(study, set()) - backends(setting.binary):
+            print(f"\n{study}: skipped, as there is no {' or '.join(sorted(missing))} device")
+            continue
         table = STUDIES[study](setting)
         kernels = [k for k in table.kernels if not options.only or k.name in options.only]
         if kernels:
             passed.append(replace(table, kernels=kernels).show(timed=not options.check_only))
     if not passed:
-        sys.exit("those studies have none of those kernels")
+        sys.exit("those studies have none of those kernels, or no device")
     return 0 if all(passed) else 1
 
 

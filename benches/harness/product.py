@@ -27,6 +27,8 @@ def transpile(binary: Path, job: Job) -> Path:
 class StoredModule:
     """The module that `transpile` writes, under `run` and `bench`."""
 
+    FIGURE = "median_ms"
+
     def __init__(self, binary: Path, job: Job, flags: Sequence[str] = ()) -> None:
         self.binary, self.job, case = binary, job, job.case
         self.args = [str(transpile(binary, job)), "--shared", str(case.shared), *flags]
@@ -49,12 +51,29 @@ class StoredModule:
 
     def median_ms(self) -> float:
         (result,) = json.loads(output_of(self.binary, "bench", *self.args, "--json"))["results"]
-        return float(result["median_ms"])
+        return float(result[self.FIGURE])
 
     def peak_mib(self) -> float:
         """The most resident memory that `run` takes."""
         command = (sys.executable, "-S", "-c", PEAK_KIB, str(self.binary), "run", *self.args)
         return int(output_of(*command)) / 1024
+
+
+class OnGpu(StoredModule):
+    """The kernel alone, by the GPU's own clock."""
+
+    FIGURE = "kernel_ms"
+
+    def __init__(self, binary: Path, job: Job, backend: str) -> None:
+        super().__init__(binary, job, [f"--backend={backend}"])
+        if backend == "cuda":  # It takes only source.
+            self.args[0] = str(job.source)
+
+
+def backends(binary: Path) -> set[str]:
+    """Those that have a device on this machine."""
+    devices = json.loads(output_of(binary, "devices", "--json"))["devices"]
+    return {device["backend"] for device in devices if device["available"]}
 
 
 class CompileInProcess:

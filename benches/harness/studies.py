@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import direct_wgsl
 import native
 from catalogue import in_sets, named
 from node import Node
 from nvrtc import Nvrtc
 from peers import Peer
-from product import CompileCommand, CompileInProcess, StoredModule
+from product import CompileCommand, CompileInProcess, OnGpu, StoredModule
 from runner import Job
 from table import Factory, Row, Table, Times
 
@@ -124,6 +125,30 @@ def compile_time(setting: Setting) -> Table:
     )
 
 
+def against_direct_wgsl(setting: Setting) -> Table:
+    return Table(
+        "Our WGSL against WGSL written directly",
+        named(*direct_wgsl.KERNELS),
+        {
+            "direct": partial(direct_wgsl.DirectWgsl, setting.binary),
+            "cuda2wasm": partial(OnGpu, setting.binary, backend="webgpu"),
+        },
+        {"of direct": speed("cuda2wasm", "direct")},
+    )
+
+
+def against_cuda(setting: Setting) -> Table:
+    return Table(
+        "WGSL against native CUDA",
+        in_sets("classic", "varied", "types", "warps"),
+        {name: partial(OnGpu, setting.binary, backend=name) for name in ("cuda", "webgpu")},
+        {"of cuda": speed("webgpu", "cuda")},
+    )
+
+
+# The back ends without which a study is skipped.
+NEEDS = {"wgsl": {"webgpu"}, "gpu": {"webgpu", "cuda"}}
+
 STUDIES: dict[str, Callable[[Setting], Table]] = {
     "classic": partial(against_peers, "Classic kernels", ("classic",)),
     "varied": partial(against_peers, "Kernels of other kinds", ("varied", "types")),
@@ -135,4 +160,6 @@ STUDIES: dict[str, Callable[[Setting], Table]] = {
     "node": partial(engines, False),
     "node-relaxed": partial(engines, True),
     "compile": compile_time,
+    "wgsl": against_direct_wgsl,
+    "gpu": against_cuda,
 }

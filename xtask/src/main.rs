@@ -76,7 +76,7 @@ fn main() -> Result<()> {
         Task::Bench { args } => {
             let packages = ["--package=cuda2wasm-cli", "--package=cuda2wasm-benches"];
             run(cargo().args(["build", "--release", "--locked"]).args(packages))?;
-            run(Command::new("benches/run").args(args))
+            run(Command::new("benches/run").args(args).envs(gpu::environment()?))
         }
     }
 }

@@ -8,7 +8,7 @@ use cuda2wasm_runtime::Backend;
 use crate::Invocation;
 use crate::flags::{self, CompileFlags};
 
-/// Compiles CUDA kernels to SIMD WebAssembly, and runs them on every core.
+/// Compiles CUDA kernels to SIMD WebAssembly and WGSL, and runs them on every core or any GPU.
 #[derive(Debug, Parser)]
 #[command(
     name = "cuda2wasm",
@@ -18,6 +18,7 @@ Examples:
   cuda2wasm run add.cu --grid 4 --block 256 a=range:1000 b=range:1000 c=zeros:1000 n=1000
   cuda2wasm transpile add.cu
   cuda2wasm bench add.wasm --grid 4 --block 256 a=a.npy b=b.npy c=zeros:1000 n=1000
+  cuda2wasm validate
   cuda2wasm devices"
 )]
 pub(crate) struct Cli {
@@ -46,9 +47,18 @@ Examples:
     #[command(after_help = format!("{VALUES}
 Examples:
   cuda2wasm bench scale.cu --grid 4096 --block 256 x=random:1048576 n=1048576
-  cuda2wasm bench scale.cu --grid 4 --block 256 x=x.npy n=1000 --backend wasm --backend reference
+  cuda2wasm bench scale.cu --grid 4 --block 256 x=x.npy n=1000 --backend wasm --backend webgpu
   cuda2wasm bench scale.wasm --grid 4 --block 256 x=x.npy n=1000 --threads 1 --json"))]
     Bench(Bench),
+    /// Check that every device gives the right answers
+    #[command(mut_args(|arg| arg.required(false)), after_help = format!("{VALUES}
+Without a file, it checks add, matrix multiply and a memory round trip.
+
+Examples:
+  cuda2wasm validate
+  cuda2wasm validate add.cu --grid 4 --block 256 a=random:1000 b=random:1000 c=zeros:1000 n=1000
+  cuda2wasm validate sum.cu --grid 64 --block 256 x=x.npy total=[0] --tolerance 1e-3 --json"))]
+    Validate(Validate),
     /// List the devices that can run kernels
     #[command(after_help = "Examples:\n  cuda2wasm devices\n  cuda2wasm devices --json")]
     Devices(Devices),
@@ -113,6 +123,22 @@ pub(crate) struct Bench {
     pub json: bool,
     #[command(flatten)]
     pub invocation: Invocation,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Validate {
+    /// A back end to check [default: all]
+    #[arg(long = "backend", value_name = "BACKEND", value_enum)]
+    pub backends: Vec<BackendName>,
+    /// A float may be off by this much times 1 + abs(expected)
+    #[arg(long, value_name = "T", default_value = "1e-5", value_parser = flags::non_negative)]
+    #[arg(allow_negative_numbers = true)]
+    pub tolerance: f64,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub invocation: Option<Invocation>,
 }
 
 #[derive(Debug, Args)]

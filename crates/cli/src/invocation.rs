@@ -15,6 +15,7 @@ use crate::input::no_kernels;
 /// `FILE LAUNCH`: which kernel to launch, in what shape, on what values.
 #[derive(Clone, Debug, Parser)]
 #[command(about = None, long_about = None)]
+#[group(args = ["file", "grid", "block", "kernel"], requires = "file")]
 pub struct Invocation {
     /// A CUDA file, or a module that `transpile` wrote
     pub file: PathBuf,

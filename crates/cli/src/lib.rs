@@ -56,6 +56,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Transpile(args) => commands::transpile(&args),
         Command::Run(args) => commands::run(&args),
         Command::Bench(args) => commands::bench(&args),
+        Command::Validate(args) => commands::validate(&args),
         Command::Devices(args) => commands::devices(&args),
     };
     done.map_or_else(

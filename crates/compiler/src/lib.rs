@@ -23,6 +23,7 @@ use cuda2wasm_format::Manifest;
 use cuda2wasm_format::wgsl::Shaders;
 use cuda2wasm_ir::{Diagnostic, Function, Module, SourceMap, Span};
 use cuda2wasm_opt as opt;
+use cuda2wasm_parser as parser;
 pub use cuda2wasm_parser::preprocess::{Files, NoFiles, Options as SourceOptions};
 pub use report::Report;
 pub use stack::on_large_stack;
@@ -198,7 +199,23 @@ pub fn lower(source: Source, options: &Options) -> Result<Lowered, Report> {
     options.check_dumps()?;
     on_large_stack(|| {
         let Source { name, text, files } = source;
-        let parsed = cuda2wasm_parser::parse(name, text, &options.source, &options.kernels, files);
+        Lowered::new(parser::parse(name, text, &options.source, &options.kernels, files), options)
+    })
+}
+
+/// Like [`lower`], and also gives the kernels as CUDA text without host code, for NVRTC.
+pub fn extract(source: Source, options: &Options) -> Result<(Lowered, String), Report> {
+    options.check_dumps()?;
+    on_large_stack(|| {
+        let Source { name, text, files } = source;
+        let (parsed, text) =
+            parser::parse_and_extract(name, text, &options.source, &options.kernels, files);
+        Ok((Lowered::new(parsed, options)?, text))
+    })
+}
+
+impl Lowered {
+    fn new(parsed: parser::Parsed, options: &Options) -> Result<Self, Report> {
         let sources = Arc::new(parsed.sources);
         let warnings = Report::new(parsed.diagnostics, sources.clone());
         if warnings.has_errors() {
@@ -207,11 +224,9 @@ pub fn lower(source: Source, options: &Options) -> Result<Lowered, Report> {
         let skipped_templates = parsed.skipped_templates;
         let mut messages = Messages { warnings, skipped_templates, ..Messages::default() };
         messages.dump(options, LOWERED, &parsed.module);
-        Ok(Lowered { module: parsed.module, sources, messages })
-    })
-}
+        Ok(Self { module: parsed.module, sources, messages })
+    }
 
-impl Lowered {
     /// Runs the optimiser.
     pub fn optimize(mut self, options: &Options) -> Result<Self, Report> {
         on_large_stack(move || {

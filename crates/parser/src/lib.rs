@@ -8,6 +8,7 @@
 #![expect(clippy::mutable_key_type, reason = "entities hash by address, not by their cells")]
 
 mod error;
+mod extract;
 mod limits;
 pub mod lower;
 pub mod preprocess;
@@ -49,11 +50,34 @@ pub fn parse(
     requested_kernels: &[String],
     files: &dyn Files,
 ) -> Parsed {
+    run(name, source, options, requested_kernels, files, None)
+}
+
+/// Like [`parse`], and also gives those kernels as CUDA text that NVRTC can compile.
+pub fn parse_and_extract(
+    name: &str,
+    source: &[u8],
+    options: &Options,
+    requested_kernels: &[String],
+    files: &dyn Files,
+) -> (Parsed, String) {
+    let mut text = String::new();
+    (run(name, source, options, requested_kernels, files, Some(&mut text)), text)
+}
+
+fn run(
+    name: &str,
+    source: &[u8],
+    options: &Options,
+    requested_kernels: &[String],
+    files: &dyn Files,
+    text: Option<&mut String>,
+) -> Parsed {
     let mut unit = preprocess::preprocess(name, source, options, requested_kernels, files);
     let mut parsed =
         Parsed { diagnostics: std::mem::take(&mut unit.diagnostics), ..Parsed::default() };
     if parsed.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-        match compile(&mut unit, &mut parsed.skipped_templates) {
+        match compile(&mut unit, &mut parsed.skipped_templates, text) {
             Ok(module) => parsed.module = module,
             Err(error) => parsed.diagnostics.extend(error.into_diagnostics()),
         }
@@ -61,7 +85,11 @@ pub fn parse(
     Parsed { sources: unit.sources, ..parsed }
 }
 
-fn compile(unit: &mut Preprocessed, skipped_templates: &mut Vec<String>) -> Result<Module> {
+fn compile(
+    unit: &mut Preprocessed,
+    skipped_templates: &mut Vec<String>,
+    text: Option<&mut String>,
+) -> Result<Module> {
     for name in sema::variable_names() {
         unit.symbols.intern(name);
     }
@@ -78,7 +106,12 @@ fn compile(unit: &mut Preprocessed, skipped_templates: &mut Vec<String>) -> Resu
     let mut selection = sema::kernels::select(cx, &requested)?;
     *skipped_templates = selection.skipped_templates;
     match lower::module(cx, &selection.kernels, &selection.variables) {
-        Ok(module) if selection.errors.is_empty() => return Ok(module),
+        Ok(module) if selection.errors.is_empty() => {
+            if let Some(text) = text {
+                *text = extract::text(cx, &selection.kernels, &module)?;
+            }
+            return Ok(module);
+        }
         lowered => selection.errors.extend(lowered.err()),
     }
     Err(Error::all(selection.errors))

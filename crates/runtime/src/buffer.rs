@@ -49,7 +49,11 @@ impl<T: Element> Buffer<T> {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= abi::ALIGN as usize) };
         let allocation =
             device.driver.allocate((len as u64).saturating_mul(size_of::<T>() as u64))?;
-        Ok(Self { device: device.clone(), allocation, len, element: PhantomData })
+        Ok(Self::over(device, allocation, len))
+    }
+
+    pub(crate) fn over(device: &Device, allocation: Box<dyn Allocation>, len: usize) -> Self {
+        Self { device: device.clone(), allocation, len, element: PhantomData }
     }
 
     /// The number of elements.

@@ -187,6 +187,8 @@ impl Builder {
             Backend::Reference => Arc::new(reference::Reference::new(&self)?),
             #[cfg(feature = "webgpu")]
             Backend::WebGpu => Arc::new(crate::webgpu::WebGpu::new(&self)?),
+            #[cfg(feature = "cuda")]
+            Backend::Cuda => Arc::new(crate::cuda::Cuda::new(&self)?),
             #[allow(unreachable_patterns, reason = "unless a feature is off")]
             backend => {
                 let reason = format!("it was built without the cargo feature `{backend}`");

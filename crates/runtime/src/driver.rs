@@ -69,6 +69,11 @@ pub(crate) trait Program: Send + Sync {
 
     /// Starts a kernel, or runs it to its end.
     fn launch(&self, request: &Request) -> Result<Running>;
+
+    /// A variable and its size, on a device that places each itself and not among the globals.
+    fn variable(&self, _index: usize) -> Option<(Box<dyn Allocation>, usize)> {
+        None
+    }
 }
 
 /// Waits for work, and gives how long it took if the device itself timed it.

@@ -24,6 +24,8 @@
 mod arguments;
 mod buffer;
 mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod device;
 mod driver;
 mod error;
@@ -47,6 +49,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use arguments::{Argument, Arguments};
 pub use buffer::{Buffer, Element};
+#[cfg(feature = "cuda")]
+pub use cuda::{check_nvrtc, compile_with_nvrtc};
 pub use device::{Backend, Builder, Device, Properties, Statistics};
 pub use error::{Error, Fault, Place, Refusal, Result};
 pub use files::Disk;

@@ -72,29 +72,45 @@ impl Module {
 
     /// A copy of a variable, as elements of any type whose size divides its own.
     pub fn read_variable<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        let range = self.place_of(name)?;
-        let mut values = vec![T::zeroed(); range.len() / size_of::<T>()];
-        let copy = bytemuck::cast_slice_mut::<T, u8>(&mut values);
-        if copy.len() != range.len() {
-            return Err(Error::Size { from: range.len(), to: copy.len() });
-        }
-        lock(&self.0.globals).read(|bytes| copy.copy_from_slice(&bytes[range]))?;
-        Ok(values)
+        self.with_variable(name, |buffer, range| {
+            let mut values = vec![T::zeroed(); range.len() / size_of::<T>()];
+            let copy = bytemuck::cast_slice_mut::<T, u8>(&mut values);
+            if copy.len() != range.len() {
+                return Err(Error::Size { from: range.len(), to: copy.len() });
+            }
+            buffer.read(|bytes| copy.copy_from_slice(&bytes[range]))?;
+            Ok(values)
+        })
     }
 
     /// Replaces the start of a variable, or all of it, as `cudaMemcpyToSymbol` does.
     pub fn write_variable<T: Element>(&self, name: &str, values: &[T]) -> Result<()> {
-        let (range, values) = (self.place_of(name)?, bytemuck::cast_slice::<T, u8>(values));
-        if values.len() > range.len() {
-            return Err(Error::Size { from: values.len(), to: range.len() });
-        }
-        lock(&self.0.globals).write(|bytes| bytes[range][..values.len()].copy_from_slice(values))
+        let values = bytemuck::cast_slice::<T, u8>(values);
+        self.with_variable(name, |buffer, range| {
+            if values.len() > range.len() {
+                return Err(Error::Size { from: values.len(), to: range.len() });
+            }
+            buffer.write(|bytes| bytes[range][..values.len()].copy_from_slice(values))
+        })
     }
 
-    fn place_of(&self, name: &str) -> Result<Range<usize>> {
+    /// Calls `act` with the buffer that holds a variable, and its place there.
+    fn with_variable<R>(
+        &self,
+        name: &str,
+        act: impl FnOnce(&mut Buffer<u8>, Range<usize>) -> Result<R>,
+    ) -> Result<R> {
         let names = self.variables().iter().map(|variable| variable.name.as_str());
-        let Variable { offset, ty, .. } = &self.variables()[find_name("variable", name, names)?];
-        Ok(*offset as usize..(offset + ty.size()) as usize)
+        let index = find_name("variable", name, names)?;
+        let Variable { offset, ty, .. } = &self.variables()[index];
+        match self.0.program.variable(index) {
+            Some((allocation, len)) => {
+                act(&mut Buffer::over(self.device(), allocation, len), 0..len)
+            }
+            None => {
+                act(&mut lock(&self.0.globals), *offset as usize..(offset + ty.size()) as usize)
+            }
+        }
     }
 }
 

@@ -7,7 +7,8 @@ __global__ void mixed(const int* in, int* out, long long* lanes, float* reals) {
     long long result = -1;
     unsigned rank;
     asm volatile("{\n\t.reg .pred odd;\n\t.reg .b32 lane, mask;\n\t"
-                 "and.b32 lane, %%laneid, 1;\n\t"
+                 "mov.u32 lane, %%laneid;\n\t"
+                 "and.b32 lane, lane, 1;\n\t"
                  "setp.ne.u32 odd, lane, 0;\n\t"
                  "mov.u32 mask, %%lanemask_lt;\n\t"
                  "@!odd cvt.u64.u32 %0, mask;\n\t}"

@@ -24,6 +24,8 @@ pub fn all() -> Vec<Judge> {
         Judge { name: "tint", available: tint::available, check: tint::check },
         #[cfg(feature = "webgpu")]
         Judge { name: "naga", available: || Ok(()), check: naga },
+        #[cfg(feature = "cuda")]
+        Judge { name: "nvrtc", available: || Ok(cuda2wasm_runtime::check_nvrtc()?), check: nvrtc },
     ]
 }
 
@@ -43,5 +45,16 @@ fn each_shader(file: &KernelFile, check: impl Fn(&Shader, &str) -> Result<()>) -
 fn naga(file: &KernelFile) -> Result<()> {
     each_shader(file, |shader, source| {
         cuda2wasm_runtime::validate_wgsl(source, &shader.features).map_err(anyhow::Error::msg)
+    })
+}
+
+/// Compiles what the `cuda` device would, for the GPU that the file's `-arch` names.
+#[cfg(feature = "cuda")]
+fn nvrtc(file: &KernelFile) -> Result<()> {
+    file.compilations()?.iter().try_for_each(|options| {
+        let image =
+            cuda2wasm_runtime::compile_with_nvrtc(file.source(), options, options.source.arch)?;
+        anyhow::ensure!(image.starts_with(b"\x7fELF"), "NVRTC gave no cubin");
+        Ok(())
     })
 }

@@ -119,7 +119,9 @@ impl Runner<'_> {
         self.check_ending(launch, kernel.launch(shape, &bindings.arguments()[..]))?;
 
         let printed = String::from_utf8(self.output.take())?;
-        ensure!(printed == launch.printed, "printed\n{printed}\nexpected\n{}", launch.printed);
+        // NVIDIA's driver prints straight to the process's standard output.
+        let as_expected = printed == launch.printed || self.way == Way::Cuda;
+        ensure!(as_expected, "printed\n{printed}\nexpected\n{}", launch.printed);
         for expectation in &launch.expectations {
             bindings.inspect(&expectation.name, |array| {
                 expectation.check(array.scalar(), &array.buffer.download()?, launch.tolerance)

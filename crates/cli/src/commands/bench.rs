@@ -213,5 +213,5 @@ fn table(outcomes: &[Outcome]) -> String {
 }
 
 fn duration(milliseconds: f64) -> Option<String> {
-    Some(format!("{:.2?}", Duration::from_secs_f64(milliseconds / 1e3)))
+    Some(console::duration(milliseconds))
 }

@@ -4,8 +4,10 @@ mod bench;
 mod devices;
 mod run;
 mod transpile;
+mod validate;
 
 pub(crate) use bench::bench;
 pub(crate) use devices::devices;
 pub(crate) use run::run;
 pub(crate) use transpile::transpile;
+pub(crate) use validate::validate;

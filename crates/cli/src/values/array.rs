@@ -43,6 +43,15 @@ impl Array {
         self.element.element().or_else(own).unwrap_or(Scalar::U8)
     }
 
+    /// What to show and compare it as: whole structs or pointers, or else its numbers.
+    pub(crate) fn shown_element(&self) -> DataType {
+        let whole = self.buffer.len().is_multiple_of(self.element.size() as usize);
+        match &self.element {
+            ty @ (DataType::Struct(_) | DataType::Pointer { .. }) if whole => ty.clone(),
+            _ => DataType::Scalar(self.scalar()),
+        }
+    }
+
     /// Writes it as a `.npy` file.
     pub(crate) fn save(&self, writer: &mut dyn Write) -> Result<()> {
         Ok(self.buffer.read(|bytes| self.header.write(bytes, writer))??)

@@ -4,7 +4,7 @@ mod array;
 mod binder;
 mod generate;
 mod literal;
-mod number;
+pub(crate) mod number;
 mod show;
 
 use std::collections::HashMap;
@@ -86,16 +86,19 @@ impl Bindings {
         self.find(name).map(drop)
     }
 
-    /// A line for each buffer and variable that the kernel can write, with its first and last values.
-    pub(crate) fn summary(&self) -> Result<String> {
+    /// The name of each buffer and variable that the kernel can write.
+    pub(crate) fn results(&self) -> impl Iterator<Item = &String> {
         let buffers =
             self.pointers.iter().filter(|pointer| pointer.writable && pointer.array.is_some());
         let variables = (self.kernel.module().variables().iter()).filter(|variable| {
             !variable.constant && !matches!(variable.ty, DataType::Pointer { .. })
         });
-        let names =
-            buffers.map(|pointer| &pointer.name).chain(variables.map(|variable| &variable.name));
-        names
+        buffers.map(|pointer| &pointer.name).chain(variables.map(|variable| &variable.name))
+    }
+
+    /// A line for each of the [`results`](Self::results), with its first and last values.
+    pub(crate) fn summary(&self) -> Result<String> {
+        self.results()
             .map(|name| {
                 self.inspect(name, |array| Ok(format!("{name}: {}\n", show::array(array)?)))
             })

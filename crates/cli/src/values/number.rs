@@ -88,15 +88,29 @@ fn load_float(scalar: Scalar, bytes: &[u8]) -> f64 {
     }
 }
 
+/// The nearest double.
+pub(crate) fn approximate(scalar: Scalar, bytes: &[u8]) -> f64 {
+    match scalar {
+        _ if scalar.is_float() => load_float(scalar, bytes),
+        _ if scalar.is_signed() => load_signed(bytes) as f64,
+        _ => load_bits(bytes) as f64,
+    }
+}
+
+fn load_signed(bytes: &[u8]) -> i64 {
+    let unused = 64 - 8 * bytes.len();
+    (load_bits(bytes) << unused) as i64 >> unused
+}
+
 /// The shortest text that parses back to the same number.
-pub(super) fn show(scalar: Scalar, bytes: &[u8]) -> String {
-    let (bits, unused) = (load_bits(bytes), 64 - 8 * scalar.size());
+pub(crate) fn show(scalar: Scalar, bytes: &[u8]) -> String {
+    let bits = load_bits(bytes);
     let float = |text: String| text.trim_end_matches(".0").to_lowercase();
     match scalar {
         Scalar::Bool => (bits != 0).to_string(),
         Scalar::F16 | Scalar::F32 => float(format!("{:?}", load_float(scalar, bytes) as f32)),
         Scalar::F64 => float(format!("{:?}", load_float(scalar, bytes))),
-        _ if scalar.is_signed() => ((bits << unused) as i64 >> unused).to_string(),
+        _ if scalar.is_signed() => load_signed(bytes).to_string(),
         _ => bits.to_string(),
     }
 }

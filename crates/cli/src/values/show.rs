@@ -12,11 +12,7 @@ const STRUCTS: usize = 2;
 
 /// Such as `float[1000] = [0, 1, ..., 999]`.
 pub(super) fn array(array: &Array) -> Result<String> {
-    let whole = |ty: &DataType| array.buffer.len().is_multiple_of(ty.size() as usize);
-    let element = match &array.element {
-        ty @ (DataType::Struct(_) | DataType::Pointer { .. }) if whole(ty) => ty.clone(),
-        _ => DataType::Scalar(array.scalar()),
-    };
+    let element = array.shown_element();
     let count = array.buffer.len() / element.size().max(1) as usize;
     Ok(array.buffer.read(|bytes| match array.header.shape[..] {
         [] if count == 1 => format!("{element} = {}", value(&element, bytes)),

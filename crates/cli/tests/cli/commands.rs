@@ -13,7 +13,7 @@ const ONCE: &str = "--grid 1 --block 1 out=zeros:1";
 #[test]
 fn help_shows_examples() {
     let folder = Folder::with("");
-    for command in ["", "transpile", "run", "bench", "devices"] {
+    for command in ["", "transpile", "run", "bench", "validate", "devices"] {
         let help = folder.exits(0, &format!("{command} --help")).stdout;
         assert!(help.contains(&format!("Examples:\n  cuda2wasm {command}")), "{help}");
     }
@@ -40,7 +40,7 @@ fn a_wrong_launch_exits_with_1() {
         ("--grid 1 --block 1 --shared 1000000", "shared memory"),
         ("--grid 1 --block 1 --threads 0", "from 1 to"),
         ("--grid 1 --block 1 --timeout nan", "seconds above zero"),
-        ("--grid 1 --block 1 --backend cuda", "the cuda back end is not supported yet"),
+        ("--grid 1 --block 1 --backend cuda --gpu 99", "the cuda back end is unavailable"),
         ("--grid 1 --block 1 --kernel scael", "`scale`"),
     ] {
         folder.fails(&format!("run k.cu {flags} data=zeros:1 factor=1"), expected);

@@ -1,5 +1,6 @@
 //! The `cuda2wasm` program, run as a user runs it.
 
+mod backends;
 mod commands;
 mod files;
 mod npy;

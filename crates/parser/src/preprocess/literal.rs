@@ -295,7 +295,7 @@ fn escape<'a>(
 }
 
 /// What stands between the quotes of a string literal whose value is `text`.
-pub(super) fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
 }
 

@@ -49,6 +49,8 @@ pub struct Preprocessed {
     pub skipped_headers: Vec<(String, Span)>,
     /// Each token index at which `#pragma pack` changes, with its new value.
     packing: Vec<(usize, Option<u32>)>,
+    /// Each token index that a `#pragma unroll` stands before, with the pragma's text.
+    unroll_hints: Vec<(usize, String)>,
 }
 
 impl Preprocessed {
@@ -56,6 +58,12 @@ impl Preprocessed {
     pub fn packing_at(&self, index: usize) -> Option<u32> {
         let changes = self.packing.partition_point(|&(start, _)| start <= index);
         self.packing[..changes].last().and_then(|&(_, alignment)| alignment)
+    }
+
+    /// The text of the `#pragma unroll` just before `tokens[index]`, such as `unroll 4`.
+    pub fn unroll_hint_at(&self, index: usize) -> Option<&str> {
+        let found = self.unroll_hints.binary_search_by_key(&index, |&(before, _)| before);
+        Some(&self.unroll_hints[found.ok()?].1)
     }
 }
 
@@ -150,6 +158,9 @@ impl Driver<'_> {
             if packing != self.expander.input.packing.current {
                 packing = self.expander.input.packing.current;
                 self.output.packing.push((tokens.len(), packing));
+            }
+            if let Some(hint) = self.expander.input.unroll_hint.take() {
+                self.output.unroll_hints.push((tokens.len(), hint));
             }
             if kind == pragma {
                 self.pragma_operator(span)?;

@@ -53,6 +53,8 @@ impl Directive {
 pub struct Reader<'a> {
     pub headers: Headers<'a>,
     pub packing: Packing,
+    /// The text of a `#pragma unroll` that no token has followed yet.
+    pub unroll_hint: Option<String>,
     pub warnings: Vec<Diagnostic>,
     /// Each `#include` of a header that was treated as empty.
     pub skipped_headers: Vec<(String, Span)>,
@@ -87,6 +89,7 @@ impl<'a> Reader<'a> {
         Self {
             headers,
             packing: Packing::default(),
+            unroll_hint: None,
             warnings: Vec::new(),
             skipped_headers: Vec::new(),
             open: Vec::new(),
@@ -282,13 +285,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Obeys a pragma that changes a program's meaning. The others, `unroll` too, are hints.
+    /// Obeys a pragma that changes a program's meaning. Of the hints, `unroll` is noted for NVRTC.
     pub fn pragma(&mut self, tokens: &[Lexeme], span: Span, context: &mut Context) -> Result<()> {
         let Some((name, operands)) = tokens.split_first() else { return Ok(()) };
         match context.symbols.spelling(name.kind) {
             "once" => {
                 let id = self.file().id;
                 self.headers.files[id].once = true;
+            }
+            "unroll" => {
+                let expanded = context.expand(tokens.to_vec()).ok();
+                self.unroll_hint = expanded.map(|tokens| spell(&tokens, &context.symbols));
             }
             "pack" => self.packing.apply(operands, span, &context.symbols)?,
             action @ ("push_macro" | "pop_macro") => {

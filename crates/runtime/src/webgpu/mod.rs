@@ -86,6 +86,8 @@ impl Driver for WebGpu {
 
 #[cfg(test)]
 mod tests {
+    use std::io::{self, Write};
+
     use super::*;
     use crate::{Device, Launch};
 
@@ -93,7 +95,7 @@ mod tests {
     fn a_lost_device_gives_errors() {
         let driver = match WebGpu::new(&Device::builder()) {
             Ok(driver) => driver,
-            Err(error) => return eprintln!("skipped: {error}"),
+            Err(error) => return writeln!(io::stderr(), "skipped: {error}").unwrap(),
         };
         let handle = driver.gpu.device.clone();
         let device = Device::new(Arc::new(driver), &Device::builder());

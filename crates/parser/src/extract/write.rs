@@ -1,0 +1,59 @@
+//! Tokens as text, each under its own file and line.
+
+use crate::preprocess::{Keyword, Preprocessed, Punct, Token, TokenKind, literal};
+use crate::syntax::ast::TokenRange;
+
+/// A longer gap between tokens is bridged with `#line`.
+const MAX_EMPTY_LINES: u32 = 4;
+
+/// Appends the tokens in `ranges` to `text`.
+pub(super) fn ranges(unit: &Preprocessed, mut text: String, ranges: &[TokenRange]) -> String {
+    let (mut place, mut packing, mut previous) = (None, None, TokenKind::Eof);
+    for index in ranges.iter().flat_map(|range| range.start as usize..range.end as usize) {
+        let token = unit.tokens[index];
+        if packing != unit.packing_at(index) {
+            packing = unit.packing_at(index);
+            let alignment = packing.map(|bytes| bytes.to_string()).unwrap_or_default();
+            text += &format!("\n#pragma pack({alignment})");
+            place = None;
+        }
+        if let Some(hint) = unit.unroll_hint_at(index) {
+            text += &format!("\n#pragma {hint}");
+            place = None;
+        }
+        if let Some(at) = unit.sources.position(unit.sources.outermost(token.span)) {
+            let same_file = place.filter(|&(file, _)| file == at.file.start);
+            match same_file.and_then(|(_, line)| at.line.checked_sub(line)) {
+                Some(gap @ ..=MAX_EMPTY_LINES) => text += &"\n".repeat(gap as usize),
+                _ => {
+                    text +=
+                        &format!("\n#line {} \"{}\"\n", at.line, literal::escaped(&at.file.name))
+                }
+            }
+            place = Some((at.file.start, at.line));
+        }
+        // `<=>` is two tokens here, and one to NVRTC.
+        let is_spaceship = (previous, token.kind) == (Punct::Le.into(), Punct::Gt.into());
+        if !is_spaceship && !text.ends_with('\n') {
+            text.push(' ');
+        }
+        if closes_flexible_array(&unit.tokens, index) {
+            text += "0 ";
+        }
+        text += unit.symbols.spelling(token.kind);
+        previous = token.kind;
+    }
+    text + "\n"
+}
+
+/// Whether the token at `index` is the `]` of a struct's last member, as in `int values[]; }`.
+/// nvcc takes that, and NVRTC only a length of zero.
+fn closes_flexible_array(tokens: &[Token], index: usize) -> bool {
+    use Punct::*;
+    let around = tokens[index.saturating_sub(1)..].iter().take(4).map(|token| token.kind);
+    let before = tokens[..index].iter().rev().map(|token| token.kind);
+    let mut declaration =
+        before.take_while(|kind| !matches!(kind, TokenKind::Punct(Semi | LBrace)));
+    around.eq([LBracket, RBracket, Semi, RBrace].map(TokenKind::from))
+        && declaration.all(|kind| kind != Keyword::Extern.into())
+}
