@@ -1,5 +1,6 @@
 // Every value that is swapped in comes out once, or stays.
 // launch: --grid 3 --block 30 cell=[90] real=[90] seen=zeros:91 done=zeros:1
+// refused: fence
 // expect: seen=[2 x 91]
 __global__ void swap(int* cell, float* real, int* seen, unsigned* done) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,6 @@
 // Floats and doubles add atomically in global and shared memory.
 // launch: --grid 8 --block 100 single=zeros:2 wide=zeros:1
+// refused: wide atomics
 // expect: single=[19800, 200]
 // expect: wide=[3435973837200]
 __global__ void add(float* single, double* wide) {

@@ -1,5 +1,6 @@
 // The last block to finish sees what every other block wrote before its fence.
 // launch: --grid 12 --block 32 partial=zeros:12 total=zeros:1
+// refused: fence
 // expect: total=[506]
 __device__ unsigned finished = 0;
 

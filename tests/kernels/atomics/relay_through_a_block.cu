@@ -1,5 +1,6 @@
 // Each thread spins until the one after it is done, across lanes and across warps.
 // launch: --grid 2 --block 70 out=zeros:140
+// refused: waiting
 // expect: out[i] = 69 - i % 70
 // path: scalar
 __global__ void relay(int* out) {

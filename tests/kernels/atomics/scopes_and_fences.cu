@@ -1,5 +1,6 @@
 // The block and system scopes, and each fence.
 // launch: --grid 3 --block 40 by_block=zeros:3 total=zeros:1
+// refused: fence
 // expect: by_block=[40, 40, 40]
 // expect: total=[240]
 __global__ void count(int* by_block, int* total) {

@@ -1,5 +1,6 @@
 // The other operations on shared memory, with their old values.
 // launch: --grid 1 --block 75 out=zeros:5 taken=zeros:75
+// refused: wide atomics
 // expect: out=[-44, 49, 161061273600, 5, 1]
 // expect: taken=[1 x 75]
 __global__ void update(long long* out, int* taken) {

@@ -1,5 +1,6 @@
 // 64-bit operations carry between the halves and compare all bits.
 // launch: --grid 3 --block 43 cells=[0,0,0,18446744073709551615,0] extremes=[0,0]
+// refused: wide atomics
 // expect: cells=[554050781055, 9223372036854775808, 1125899906842623, 18446742974197923840,
 //   30236569763840]
 // expect: extremes=[-4398046511104, 4398046511097]

@@ -1,5 +1,6 @@
 // One thread of each block takes a lock that is built on atomicExch.
 // launch: --grid 30 --block 8 state=zeros:1 total=zeros:1
+// refused: waiting
 // expect: total=[435]
 // path: scalar
 struct Lock {

@@ -1,5 +1,6 @@
 // Each block spins until the one before it has written, so blocks must start in ascending order.
 // launch: --grid 40 --block 16 sums=zeros:40 out=zeros:640
+// refused: waiting
 // expect: out[i] = (i / 16 + 1) * (i / 16 + 2) / 2
 // path: scalar
 __global__ void chain(volatile int* sums, int* out) {

@@ -1,5 +1,6 @@
 // Each thread waits for the next one of its own block.
 // launch: --grid 2 --block 40 out=zeros:80
+// refused: waiting
 // expect: out[i] = 39 - i % 40
 // path: scalar
 __global__ void relay(int* out) {

@@ -1,4 +1,5 @@
 // The GNU extensions and corners of C that nvcc accepts.
+// nvrtc: incomplete type "int []"
 // launch: --grid 1 --block 1 out=zeros:8
 // expect: out=[7, 111, 68, 13, 10, 11, 127, 231]
 #define LARGER(a, b) ({ __typeof__(a) x_ = (a), y_ = (b); x_ > y_ ? x_ : y_; })

@@ -1,5 +1,6 @@
 // The block meets at every level of a recursion.
 // launch: --grid 1 --block 64 out=zeros:1
+// refused: recursion
 // expect: out=[2016]
 // path: scalar
 __device__ void fold(int* cells, int width) {

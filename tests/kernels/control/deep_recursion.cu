@@ -1,5 +1,6 @@
 // Recursion with small frames goes thousands of calls deep, in a kernel that also has a barrier.
 // launch: --grid 1 --block 3 out=zeros:3 depth=3000
+// refused: recursion
 // expect: out[i] = (3002 - i) * (3003 - i) / 2
 // path: scalar
 __device__ void add_down_from(int n, int* total) {

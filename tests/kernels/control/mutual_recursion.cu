@@ -1,5 +1,6 @@
 // Two functions call each other, and each call has its own locals.
 // launch: --grid 2 --block 5 out=zeros:10
+// refused: recursion
 // expect: out=[0, 2, 4, 6, 14, 12, 36, 20, 82, 30]
 // path: scalar
 __device__ void odd(int n, int* total);

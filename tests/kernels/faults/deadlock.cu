@@ -1,5 +1,6 @@
 // Half of a warp waits for the other half, which waits at a barrier.
 // launch: --grid 1 --block 32 lock=zeros:1
+// refused: waiting
 // fault: deadlock
 // path: scalar
 __global__ void stuck(int* lock) {

@@ -1,5 +1,6 @@
 // Large frames overflow the stack too, and a call through a pointer keeps its line.
 // launch: --grid 1 --block 1 out=zeros:1
+// refused: recursion
 // fault: stack overflow
 // path: scalar
 __device__ int dive(int* above, int n);

@@ -1,5 +1,6 @@
 // Recursion that waits at every level overflows each thread's own stack.
 // launch: --grid 1 --block 3 out=zeros:3
+// refused: recursion
 // fault: stack overflow
 // path: scalar
 __device__ int dive(int n) {

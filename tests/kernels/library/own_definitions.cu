@@ -1,5 +1,6 @@
 // A file may define what nvcc leaves undefined, and add overloads of the library's names.
 // launch: --grid 1 --block 1 n=9 out=zeros:4
+// refused: wide atomics
 // expect: out=[3, 9, 4, 9]
 typedef unsigned int uint;
 typedef unsigned long long uint64_t;

@@ -1,5 +1,6 @@
 // Each level of a recursion shuffles, and keeps an array of its own across the next level.
 // launch: --grid 1 --block 64 out=zeros:64
+// refused: recursion
 // expect: out[i] = i < 32 ? 496 : 1520
 // path: scalar
 __device__ double total(double value, int distance) {

@@ -52,9 +52,15 @@ fn naga(file: &KernelFile) -> Result<()> {
 #[cfg(feature = "cuda")]
 fn nvrtc(file: &KernelFile) -> Result<()> {
     file.compilations()?.iter().try_for_each(|options| {
-        let image =
-            cuda2wasm_runtime::compile_with_nvrtc(file.source(), options, options.source.arch)?;
-        anyhow::ensure!(image.starts_with(b"\x7fELF"), "NVRTC gave no cubin");
+        let arch = options.source.arch;
+        match (
+            cuda2wasm_runtime::compile_with_nvrtc(file.source(), options, arch),
+            file.nvrtc_error(),
+        ) {
+            (Err(error), Some(expected)) if error.to_string().contains(expected) => {}
+            (Ok(_), Some(expected)) => anyhow::bail!("NVRTC should fail with `{expected}`"),
+            (image, _) => anyhow::ensure!(image?.starts_with(b"\x7fELF"), "NVRTC gave no cubin"),
+        }
         Ok(())
     })
 }

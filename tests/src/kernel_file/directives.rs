@@ -45,6 +45,7 @@ impl<'a> Directive<'a> {
         let Self { line, name, text } = self;
         match (name, script.launches.last_mut()) {
             ("error", _) => script.error = Some(text),
+            ("nvrtc", _) => script.nvrtc_error = Some(text),
             ("launch", _) => {
                 script.launches.push(Launch { line, words: words(&text), ..Launch::default() });
             }
@@ -95,7 +96,7 @@ fn cause(kind: &str) -> Result<Cause> {
 
 /// Rejects a file that would pass without checking something.
 fn check_complete(script: &Script) -> Result<()> {
-    let Script { launches, error, marked_line } = script;
+    let Script { launches, error, marked_line, .. } = script;
     ensure!(launches.is_empty() == error.is_some(), "expected either `launch:` or `error:`");
     for Launch { line, expectations, printed, fault, .. } in launches {
         let expects = !expectations.is_empty() || !printed.is_empty() || fault.is_some();

@@ -33,6 +33,8 @@ struct Script {
     launches: Vec<Launch>,
     /// Part of the message that compiling must fail with.
     error: Option<String>,
+    /// The same for NVRTC, where it lacks something of nvcc's.
+    nvrtc_error: Option<String>,
     /// The line that the error or a fault must name.
     marked_line: Option<u32>,
 }
@@ -66,6 +68,11 @@ impl KernelFile {
     /// Whether it expects an error from the compiler, which is the same for every [`Way`].
     pub fn is_invalid_cuda(&self) -> bool {
         self.script.error.is_some()
+    }
+
+    /// Part of the message that NVRTC rejects it with, though nvcc accepts it.
+    pub fn nvrtc_error(&self) -> Option<&str> {
+        self.script.nvrtc_error.as_deref()
     }
 
     /// Fails with the first thing that is not as the file says.

@@ -94,7 +94,7 @@ struct Runner<'a> {
 impl Runner<'_> {
     fn check(&self, launch: &Launch) -> Result<()> {
         // A fault costs a CUDA process its GPU.
-        if self.way == Way::Cuda && launch.fault.is_some() {
+        if self.way == Way::Cuda && (launch.fault.is_some() || self.file.nvrtc_error().is_some()) {
             return Ok(());
         }
         let invocation = self.file.invocation(launch)?;

@@ -73,10 +73,7 @@ pub(super) fn ranges<'a>(
     // A kernel's name also has its template arguments.
     let names = module.kernels.iter().map(|kernel| &kernel.name);
     let words = names.flat_map(|name| name.split(|c: char| c != '_' && !c.is_alphanumeric()));
-    words
-        .chain(IMPLIED)
-        .filter_map(|word| cx.source.symbols.get(word))
-        .for_each(|word| selector.mention(word));
+    words.filter_map(|word| cx.source.symbols.get(word)).for_each(|word| selector.mention(word));
     selector.close();
     Ok(selector.candidates.into_iter().filter(|one| one.kept).flat_map(|one| one.ranges).collect())
 }
@@ -120,8 +117,10 @@ impl<'a> Selector<'a> {
 
     fn add_declaration(&mut self, item: &Item) -> Result<()> {
         let index = self.candidates.len();
+        let is_own = self.bundled_path(item).is_none();
         for name in item.names {
             match name.id {
+                id if is_own && IMPLIED.contains(&self.cx.spell(id)) => self.wanted.push(index),
                 Id::Plain(name) => self.by_name.entry(name).or_default().push(index),
                 // An operator or constructor is used without being named.
                 _ => self.wanted.push(index),

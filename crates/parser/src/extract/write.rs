@@ -1,6 +1,6 @@
 //! Tokens as text, each under its own file and line.
 
-use crate::preprocess::{Keyword, Preprocessed, Punct, Token, TokenKind, literal};
+use crate::preprocess::{Preprocessed, Punct, TokenKind, literal};
 use crate::syntax::ast::TokenRange;
 
 /// A longer gap between tokens is bridged with `#line`.
@@ -37,23 +37,8 @@ pub(super) fn ranges(unit: &Preprocessed, mut text: String, ranges: &[TokenRange
         if !is_spaceship && !text.ends_with('\n') {
             text.push(' ');
         }
-        if closes_flexible_array(&unit.tokens, index) {
-            text += "0 ";
-        }
         text += unit.symbols.spelling(token.kind);
         previous = token.kind;
     }
     text + "\n"
-}
-
-/// Whether the token at `index` is the `]` of a struct's last member, as in `int values[]; }`.
-/// nvcc takes that, and NVRTC only a length of zero.
-fn closes_flexible_array(tokens: &[Token], index: usize) -> bool {
-    use Punct::*;
-    let around = tokens[index.saturating_sub(1)..].iter().take(4).map(|token| token.kind);
-    let before = tokens[..index].iter().rev().map(|token| token.kind);
-    let mut declaration =
-        before.take_while(|kind| !matches!(kind, TokenKind::Punct(Semi | LBrace)));
-    around.eq([LBracket, RBracket, Semi, RBrace].map(TokenKind::from))
-        && declaration.all(|kind| kind != Keyword::Extern.into())
 }
