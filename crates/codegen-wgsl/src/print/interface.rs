@@ -271,11 +271,12 @@ impl<'a> Interface<'a> {
                 Home::Workgroup(bytes) => array_type(*element, bytes),
                 Home::DynamicShared => {
                     let (ty, size) = (element_type(*element), element.size());
-                    format!(
-                        "array<{ty}, (max({}, 1u) + {}u) / {size}u>",
-                        overrides::DYNAMIC_SHARED,
-                        size - 1
-                    )
+                    let (bytes, slack) = (overrides::DYNAMIC_SHARED, size - 1);
+                    // naga panics on an array whose length is not the name of one override.
+                    text += &format!(
+                        "override length_of_{name} = (max({bytes}, 1u) + {slack}u) / {size}u;\n"
+                    );
+                    format!("array<{ty}, length_of_{name}>")
                 }
                 _ => continue,
             };

@@ -71,7 +71,9 @@ pub(super) fn ranges<'a>(
     };
     selector.collect(items, "")?;
     // A kernel's name also has its template arguments.
+    let variables = module.globals.values().filter(|global| global.host_type.is_some());
     let names = module.kernels.iter().map(|kernel| &kernel.name);
+    let names = names.chain(variables.map(|variable| &variable.name));
     let words = names.flat_map(|name| name.split(|c: char| c != '_' && !c.is_alphanumeric()));
     words.filter_map(|word| cx.source.symbols.get(word)).for_each(|word| selector.mention(word));
     selector.close();
