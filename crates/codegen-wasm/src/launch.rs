@@ -4,8 +4,8 @@ use cuda2wasm_format::abi::{self, launch as record};
 use cuda2wasm_format::{Cause, Frame, Param};
 use cuda2wasm_ir::layout::{self, Layout};
 use cuda2wasm_ir::{
-    BinaryOp, Conversion, Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module, Op,
-    Special, Type,
+    BinaryOp, CompareOp, Conversion, Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId,
+    Module, Op, Special, Type,
 };
 
 use crate::assemble::{Assembler, Imported};
@@ -148,7 +148,7 @@ impl<'a> Launch<'a> {
     /// Ends a round of a loop with a [`Self::poll`], at no cost in branches.
     pub fn repeat_unless_stopped(&self, code: &mut Code, again: Label) {
         let stop = code.load(Memory::I32AtomicLoad, self.record.at(record::STOP), &[]);
-        let goes_on = code.compare_with(cuda2wasm_ir::CompareOp::Eq, stop, 0);
+        let goes_on = code.compare_with(CompareOp::Eq, stop, 0);
         code.br_if(goes_on, again);
         code.trap(Cause::Stopped);
     }

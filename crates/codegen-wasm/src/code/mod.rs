@@ -10,8 +10,9 @@ mod op;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use cuda2wasm_format::Cause;
 use cuda2wasm_ir::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use wasm_encoder::{BlockType, Instruction, Ordering};
 
 pub use encode::Body;
 pub use op::{FuncIndex, Memory, Precision, Pure, Ty};
@@ -71,7 +72,7 @@ enum Item {
     /// The multiplication of a [`Pure::MulAdd`], which the relaxed form leaves out.
     Product(Precision),
     Memory(Memory, u32),
-    Plain(wasm_encoder::Instruction<'static>),
+    Plain(Instruction<'static>),
     Declare(Var),
     Get(Var),
     Set(Var),
@@ -172,12 +173,12 @@ impl Code {
     }
 
     pub fn fence(&mut self) {
-        self.plain(wasm_encoder::Instruction::AtomicFence(wasm_encoder::Ordering::SeqCst));
+        self.plain(Instruction::AtomicFence(Ordering::SeqCst));
     }
 
     pub fn call(&mut self, function: FuncIndex, args: &[Node], results: &[Ty]) -> Vec<Node> {
         self.push_all(args);
-        self.plain(wasm_encoder::Instruction::Call(function.0));
+        self.plain(Instruction::Call(function.0));
         self.take_all(results)
     }
 
@@ -191,10 +192,7 @@ impl Code {
     ) -> Node {
         self.push_all(args);
         self.push_all(&[index]);
-        self.plain(wasm_encoder::Instruction::CallIndirect {
-            type_index: signature,
-            table_index: 0,
-        });
+        self.plain(Instruction::CallIndirect { type_index: signature, table_index: 0 });
         self.take(result)
     }
 
@@ -203,21 +201,21 @@ impl Code {
     pub fn trap(&mut self, cause: Cause) {
         self.emit(Item::Site(self.span, cause));
         self.fence();
-        self.plain(wasm_encoder::Instruction::Unreachable);
+        self.plain(Instruction::Unreachable);
     }
 
     /// The site takes in the branch, so that an engine may fold the trap into it.
     pub fn trap_if(&mut self, condition: Node, cause: Cause) {
         self.push_all(&[condition]);
         self.emit(Item::Site(self.span, cause));
-        self.open(wasm_encoder::Instruction::If(wasm_encoder::BlockType::Empty));
-        self.plain(wasm_encoder::Instruction::Unreachable);
+        self.open(Instruction::If(BlockType::Empty));
+        self.plain(Instruction::Unreachable);
         self.close();
     }
 
     pub fn ret(&mut self, values: &[Node]) {
         self.push_all(values);
-        self.plain(wasm_encoder::Instruction::Return);
+        self.plain(Instruction::Return);
     }
 
     pub fn var(&mut self, ty: Ty) -> Var {
@@ -250,38 +248,38 @@ impl Code {
 
     /// Opens a scope that a branch leaves.
     pub fn open_block(&mut self) -> Label {
-        self.open(wasm_encoder::Instruction::Block(wasm_encoder::BlockType::Empty))
+        self.open(Instruction::Block(BlockType::Empty))
     }
 
     /// Opens a scope that a branch restarts.
     pub fn open_loop(&mut self) -> Label {
-        self.open(wasm_encoder::Instruction::Loop(wasm_encoder::BlockType::Empty))
+        self.open(Instruction::Loop(BlockType::Empty))
     }
 
     /// Opens a scope that runs if `condition` is not zero, and that a branch leaves.
     pub fn open_if(&mut self, condition: Node) -> Label {
         self.push_all(&[condition]);
-        self.open(wasm_encoder::Instruction::If(wasm_encoder::BlockType::Empty))
+        self.open(Instruction::If(BlockType::Empty))
     }
 
     /// Closes the scope of an `open_if`, and opens its alternative.
     pub fn open_else(&mut self) {
         self.leave_scope();
-        self.open(wasm_encoder::Instruction::Else);
+        self.open(Instruction::Else);
     }
 
     pub fn close(&mut self) {
         self.leave_scope();
-        self.plain(wasm_encoder::Instruction::End);
+        self.plain(Instruction::End);
     }
 
     pub fn br(&mut self, label: Label) {
-        self.plain(wasm_encoder::Instruction::Br(self.distance(label)));
+        self.plain(Instruction::Br(self.distance(label)));
     }
 
     pub fn br_if(&mut self, condition: Node, label: Label) {
         self.push_all(&[condition]);
-        self.plain(wasm_encoder::Instruction::BrIf(self.distance(label)));
+        self.plain(Instruction::BrIf(self.distance(label)));
     }
 
     /// Branches unless `condition`, a `Bool`, holds. Each term of a conjunction that changes within
@@ -289,8 +287,11 @@ impl Code {
     pub fn br_unless(&mut self, condition: Node, label: Label) {
         let innermost = self.scopes.iter().rposition(|scope| scope.is_loop).unwrap_or(0);
         let (mut pending, mut changing, mut fixed) = (vec![condition], Vec::new(), Vec::new());
+        let mut seen = FxHashSet::default();
         while let Some(term) = pending.pop() {
             match self.recipe(term) {
+                // Conjunctions share terms, so their tree can be far larger than they are.
+                _ if !seen.insert(term) => {}
                 _ if self.nodes[term].depth < innermost => fixed.push(term),
                 Some((Pure::I32And, &[a, b])) if self.is_test(a) && self.is_test(b) => {
                     pending.extend([b, a])
@@ -310,23 +311,9 @@ impl Code {
         use Pure::*;
         match self.recipe(node) {
             Some((I32And, &[_, b])) => self.is_test(b),
-            Some((op, _)) => matches!(
-                op,
-                I32Eqz
-                    | I32Eq
-                    | I32Ne
-                    | I32LtS
-                    | I32LtU
-                    | I32LeS
-                    | I32LeU
-                    | I64Eq
-                    | I64Ne
-                    | I64LtS
-                    | I64LtU
-                    | I64LeS
-                    | I64LeU
-            ),
-            None => false,
+            Some((I32Eqz | I32Eq | I32Ne | I32LtS | I32LtU | I32LeS | I32LeU, _)) => true,
+            Some((I64Eq | I64Ne | I64LtS | I64LtU | I64LeS | I64LeU, _)) => true,
+            _ => false,
         }
     }
 
@@ -343,12 +330,12 @@ impl Code {
         self.scopes[depth].items.push(item);
     }
 
-    fn plain(&mut self, instruction: wasm_encoder::Instruction<'static>) {
+    fn plain(&mut self, instruction: Instruction<'static>) {
         self.emit(Item::Plain(instruction));
     }
 
-    fn open(&mut self, instruction: wasm_encoder::Instruction<'static>) -> Label {
-        let is_loop = matches!(instruction, wasm_encoder::Instruction::Loop(_));
+    fn open(&mut self, instruction: Instruction<'static>) -> Label {
+        let is_loop = matches!(instruction, Instruction::Loop(_));
         self.scopes.push(Scope { is_loop, ..Scope::default() });
         self.plain(instruction);
         Label(self.depth())

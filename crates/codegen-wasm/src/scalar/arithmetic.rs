@@ -20,10 +20,23 @@ impl Code {
         self.binary(BinaryOp::Mul, a, b)
     }
 
+    /// `base + count * stride`, where `count` is an `I32` whatever the others are.
+    pub fn stepped(&mut self, base: Node, count: Node, stride: Node) -> Node {
+        let count = self.convert(Conversion::Zext, count, self.number_type(base));
+        let offset = self.mul(count, stride);
+        self.add(base, offset)
+    }
+
     /// An integer operation whose second operand is a constant.
     pub fn with(&mut self, op: BinaryOp, a: Node, b: i64) -> Node {
         let b = self.int_like(a, b);
         self.binary(op, a, b)
+    }
+
+    /// The absolute value of a signed integer, read as unsigned.
+    pub fn magnitude(&mut self, a: Node) -> Node {
+        let negated = self.with(BinaryOp::Mul, a, -1);
+        self.binary(BinaryOp::Smax, a, negated)
     }
 
     /// An integer comparison with a constant.

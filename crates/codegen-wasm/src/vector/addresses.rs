@@ -1,6 +1,6 @@
 //! What the way a pointer is computed says about the accesses through it.
 
-use cuda2wasm_ir::{Conversion, Function, Inst, Op, Value};
+use cuda2wasm_ir::{Conversion, Function, Inst, MemType, Op, Value};
 use cuda2wasm_opt::threads::Constants;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,26 +33,23 @@ impl Addresses {
                 addresses.data.extend(&inst.results);
             }
             if inst.op == Op::Loop {
-                let carried =
-                    inst.blocks[0].params.iter().zip(&inst.args).zip(&inst.blocks[0].yields);
-                let counts = |param: Value, next: Value| {
-                    inst.blocks[0].insts.iter().any(|step| {
-                        step.results.contains(&next)
-                            && step.args.contains(&param)
-                            && step.op != Op::Select
-                            && step.op.is_pure()
-                    })
-                };
-                let from_data: Vec<Value> = carried
-                    .filter(|&((&param, first), &next)| {
-                        addresses.data.contains(first) || !counts(param, next)
-                    })
-                    .map(|((&param, _), _)| param)
-                    .collect();
-                addresses.data.extend(from_data);
+                addresses.follow_carried(inst);
             }
         });
         addresses
+    }
+
+    /// What a loop carries depends on data, unless it starts without any and only counts.
+    fn follow_carried(&mut self, inst: &Inst) {
+        let body = &inst.blocks[0];
+        let steps = body.insts.iter().filter(|step| step.op.is_pure() && step.op != Op::Select);
+        let steps: FxHashMap<Value, &Inst> = steps.map(|step| (step.result(), step)).collect();
+        for ((&param, first), next) in body.params.iter().zip(&inst.args).zip(&body.yields) {
+            let counts = steps.get(next).is_some_and(|step| step.args.contains(&param));
+            if self.data.contains(first) || !counts {
+                self.data.insert(param);
+            }
+        }
     }
 
     /// A pointer as another plus a small constant.
@@ -77,17 +74,15 @@ impl Addresses {
         let effects = insts.iter().enumerate().filter(|(_, inst)| !inst.op.is_pure());
         let continues = |&(index, (_, inst)): &(u32, (usize, &Inst))| {
             matches!(inst.op, Op::Store(next) if next.ty.size() == size && !next.volatile
-                && next.ty != cuda2wasm_ir::MemType::Ptr)
+                && next.ty != MemType::Ptr)
                 && self.split(inst.args[0]) == (base, start + index * size)
         };
         let most = if size < 4 { 4 / size } else { 16 / size };
         let mut stores: Vec<_> =
             (0..most).zip(effects).take_while(continues).map(|(_, store)| store).collect();
-        stores.truncate(if size < 4 && stores.len() < most as usize {
-            0
-        } else {
-            stores.len() / 2 * 2
-        });
+        // Narrow fields must fill a word, and wide ones go in twos.
+        let group = if size < 4 { most as usize } else { 2 };
+        stores.truncate(stores.len() / group * group);
         let end = stores.last()?.0 + 1;
         Some((stores.into_iter().map(|(_, inst)| inst).collect(), end))
     }

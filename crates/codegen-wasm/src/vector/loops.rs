@@ -2,6 +2,7 @@
 
 use cuda2wasm_ir::{BinaryOp, Block, CompareOp, Inst, Op, UnaryOp, Value};
 use cuda2wasm_opt::threads::{Shape, Shapes};
+use cuda2wasm_opt::{breaks, first_exit};
 
 use super::merge::Merge;
 use super::simd::{Lanes, Vectors};
@@ -70,7 +71,7 @@ impl Step<'_> {
     /// Runs the loop until the last lane has left. A lane's results are kept as it leaves, so what
     /// the loop carries needs a mask only where it is a result itself.
     fn apart(&mut self, frame: &Frame) {
-        let exits = || frame.body.insts.iter().filter(|inst| inst.op == Op::BreakIf);
+        let exits = || breaks(frame.body);
         let carried_result = |index: usize| {
             let value = exits().next()?.args[index + 1];
             let param = frame.body.params.iter().position(|&param| param == value)?;
@@ -141,16 +142,9 @@ impl Step<'_> {
 
     /// Whether lanes part only at the top of the loop, by comparing an index with a bound.
     fn counts_by_index(&self, body: &Block) -> bool {
-        let mut parting = body
-            .insts
-            .iter()
-            .filter(|i| i.op == Op::BreakIf && self.shape(i.args[0]) != Shape::Uniform);
+        let mut parting = breaks(body).filter(|exit| self.shape(exit.args[0]) != Shape::Uniform);
         let (Some(exit), None) = (parting.next(), parting.next()) else { return false };
-        let is_first = body
-            .insts
-            .iter()
-            .find(|inst| !inst.op.is_pure())
-            .is_some_and(|first| std::ptr::eq(first, exit));
+        let is_first = first_exit(body).is_some_and(|first| std::ptr::eq(first, exit));
         is_first && body.size() <= COPIED_LOOP && self.tests_index(body, exit.args[0])
     }
 
@@ -168,37 +162,33 @@ impl Step<'_> {
 
     /// Whether an innermost loop counts up to a small constant, or along memory, which has an end.
     fn is_short(&self, frame: &Frame) -> bool {
+        !frame.body.contains(&|inst| inst.op == Op::Loop)
+            && breaks(frame.body).any(|exit| self.soon_holds(frame, exit.args[0]) == Some(true))
+    }
+
+    /// `None` unless `condition` is that a counter has risen to a bound.
+    fn soon_holds(&self, frame: &Frame, condition: Value) -> Option<bool> {
+        use CompareOp::*;
         let (body, constant) = (frame.body, |value| self.source.constants.get(value));
-        let small = |value| constant(value).is_some_and(|n| (0..=SHORT_LOOP).contains(&n));
-        let ends_soon = |exit: &Inst| {
-            let test = definition(body, exit.args[0])?;
-            let (Op::Compare(op), &[bound, counter]) = (test.op, &test.args[..]) else {
-                return None;
-            };
-            let index = body.params.iter().position(|&param| param == counter)?;
-            let step = definition(body, body.yields[index])?;
-            let counts =
-                matches!(op, CompareOp::Slt | CompareOp::Sle | CompareOp::Ult | CompareOp::Ule)
-                    && (step.op, step.args.first()) == (Op::Binary(BinaryOp::Add), Some(&counter))
-                    && small(step.args[1])
-                    && constant(step.args[1]) != Some(0);
-            let signed = matches!(op, CompareOp::Slt | CompareOp::Sle);
-            let near = |value| {
-                small(value)
-                    || signed && constant(value).is_some_and(|n| (-SHORT_LOOP..0).contains(&n))
-            };
-            let cannot_wrap = matches!(op, CompareOp::Sle | CompareOp::Ule)
-                && step.args.get(1).and_then(|&by| constant(by)) == Some(1);
-            let is_fixed = !body.params.contains(&bound) && definition(body, bound).is_none();
-            Some(
-                counts
-                    && (near(bound) && near(frame.inst.args[index])
-                        || cannot_wrap && is_fixed && self.walks_memory(body, counter)),
-            )
+        let test = definition(body, condition)?;
+        let (Op::Compare(op @ (Slt | Sle | Ult | Ule)), &[bound, counter]) =
+            (test.op, &test.args[..])
+        else {
+            return None;
         };
-        let innermost = !body.contains(&|inst| inst.op == Op::Loop);
-        innermost
-            && body.insts.iter().any(|inst| inst.op == Op::BreakIf && ends_soon(inst) == Some(true))
+        let index = body.params.iter().position(|&param| param == counter)?;
+        let next = definition(body, body.yields[index])
+            .filter(|next| next.op == Op::Binary(BinaryOp::Add) && next.args[0] == counter)?;
+        let step = constant(next.args[1]).filter(|step| (1..=SHORT_LOOP).contains(step))?;
+
+        let lowest = if matches!(op, Slt | Sle) { -SHORT_LOOP } else { 0 };
+        let is_small = |value| constant(value).is_some_and(|n| (lowest..=SHORT_LOOP).contains(&n));
+        let cannot_wrap = matches!(op, Sle | Ule) && step == 1;
+        let is_fixed = !body.params.contains(&bound) && definition(body, bound).is_none();
+        Some(
+            is_small(bound) && is_small(frame.inst.args[index])
+                || cannot_wrap && is_fixed && self.walks_memory(body, counter),
+        )
     }
 
     fn walks_memory(&self, body: &Block, counter: Value) -> bool {

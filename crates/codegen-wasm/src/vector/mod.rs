@@ -27,7 +27,6 @@ use cranelift_entity::EntitySet;
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
 use cuda2wasm_opt::threads::{self, Constants, Plan};
-
 use rustc_hash::FxHashSet;
 
 use crate::assemble::Assembler;
@@ -68,11 +67,11 @@ pub fn compile(
     let mut used = EntitySet::new();
     function.body.for_each_use(&mut |value| _ = used.insert(value));
     let source = Source {
-        used,
         function,
         constants,
         addresses,
         never_nan: numbers::never_nan(function),
+        used,
         plan,
         storage,
     };

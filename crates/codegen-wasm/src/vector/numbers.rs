@@ -2,6 +2,7 @@
 //! `fmaxf` of one takes fewer instructions.
 
 use cuda2wasm_ir::{BinaryOp, Block, Conversion, Function, Op, Value};
+use cuda2wasm_opt::breaks;
 use rustc_hash::FxHashSet;
 
 pub fn never_nan(function: &Function) -> FxHashSet<Value> {
@@ -21,19 +22,18 @@ fn follow(block: &Block, numbers: &mut FxHashSet<Value>, refuted: &mut FxHashSet
     for inst in &block.insts {
         if let (Op::Loop, [body]) = (inst.op, &inst.blocks[..]) {
             for (&param, first) in body.params.iter().zip(&inst.args) {
-                numbers.extend(
-                    (numbers.contains(first) && !refuted.contains(&param)).then_some(param),
-                );
+                if numbers.contains(first) && !refuted.contains(&param) {
+                    numbers.insert(param);
+                }
             }
         }
         for inner in &inst.blocks {
             follow(inner, numbers, refuted);
-            let carried = inner.params.iter().zip(&inner.yields);
-            refuted.extend(
-                carried
-                    .filter(|(param, next)| numbers.contains(param) && !numbers.contains(next))
-                    .map(|(&p, _)| p),
-            );
+            for (&param, next) in inner.params.iter().zip(&inner.yields) {
+                if numbers.contains(&param) && !numbers.contains(next) {
+                    refuted.insert(param);
+                }
+            }
         }
         for (index, &result) in inst.results.iter().enumerate() {
             let is_number = |value: &Value| numbers.contains(value);
@@ -43,10 +43,7 @@ fn follow(block: &Block, numbers: &mut FxHashSet<Value>, refuted: &mut FxHashSet
                 Op::Binary(BinaryOp::Fmin | BinaryOp::Fmax) => inst.args.iter().any(is_number),
                 Op::Select => inst.args[1..].iter().all(is_number),
                 Op::If => inst.blocks.iter().all(|arm| is_number(&arm.yields[index])),
-                Op::Loop => inst.blocks[0]
-                    .insts
-                    .iter()
-                    .all(|exit| exit.op != Op::BreakIf || is_number(&exit.args[index + 1])),
+                Op::Loop => breaks(&inst.blocks[0]).all(|exit| is_number(&exit.args[index + 1])),
                 _ => false,
             };
             numbers.extend(holds.then_some(result));

@@ -25,23 +25,20 @@ pub struct Pace(FxHashMap<Value, Backlog>);
 impl Pace {
     /// Notes an instruction whose result takes `vectors` registers, and tells whether to pin that.
     pub fn is_due(&mut self, inst: &Inst, vectors: u32) -> bool {
-        let mut backlog = Backlog { cycles: 0, registers: vectors.max(1) };
-        if inst.op.is_pure() {
-            // A load's register is counted for its first use only.
-            let behind = inst.args.iter().filter_map(|arg| {
-                self.0
-                    .get_mut(arg)
-                    .map(|own| std::mem::replace(own, Backlog { registers: 0, ..*own }))
-            });
-            backlog = behind.fold(Backlog::default(), |all, own| Backlog {
-                cycles: all.cycles.max(own.cycles),
-                registers: all.registers + own.registers,
-            });
-            backlog.cycles += latency(inst.op);
+        if !inst.op.is_pure() {
+            self.0.insert(inst.result(), Backlog { cycles: 0, registers: vectors.max(1) });
+            return false;
         }
-        let is_due = inst.op.is_pure()
-            && vectors > 0
-            && (vectors > 1 && backlog.cycles >= LONGEST_CHAIN || backlog.registers > MOST_WAITING);
+        let mut backlog = Backlog::default();
+        for arg in &inst.args {
+            let Some(behind) = self.0.get_mut(arg) else { continue };
+            backlog.cycles = backlog.cycles.max(behind.cycles);
+            // A load's register is counted for its first use only.
+            backlog.registers += std::mem::take(&mut behind.registers);
+        }
+        backlog.cycles += latency(inst.op);
+        let is_due = vectors > 1 && backlog.cycles >= LONGEST_CHAIN
+            || vectors > 0 && backlog.registers > MOST_WAITING;
         self.0.insert(inst.result(), if is_due { Backlog::default() } else { backlog });
         is_due
     }

@@ -1,6 +1,6 @@
 //! Runs: consecutive threads for which a version's assumptions hold.
 
-use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Inst, Op, Type};
+use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Inst, Op, Type, Value};
 
 use super::block::Uniforms;
 use super::rows::{Position, Row};
@@ -42,7 +42,7 @@ impl<'a> Run<'a> {
     }
 
     /// A value that is uniform over the run.
-    pub fn uniform(&self, value: cuda2wasm_ir::Value) -> Node {
+    pub fn uniform(&self, value: Value) -> Node {
         self.first.get(value, self.uniforms).base()
     }
 
@@ -65,9 +65,7 @@ impl<'a> Run<'a> {
         for (inst, _) in self.limits() {
             let mut lanes = self.first.get(inst.result(), self.uniforms);
             if let Lanes::Affine { base, stride } = &mut lanes {
-                let distance = code.convert(Conversion::Zext, distance, code.number_type(*base));
-                let offset = code.mul(distance, *stride);
-                *base = code.add(*base, offset);
+                *base = code.stepped(*base, distance, *stride);
             }
             row.values.insert(inst.result(), lanes);
         }
@@ -112,8 +110,7 @@ impl<'a> Run<'a> {
 fn before_next_quotient(code: &mut Code, dividend: Node, divisor: Node, signed: bool) -> Node {
     let rest = code.binary(if signed { BinaryOp::Srem } else { BinaryOp::Urem }, dividend, divisor);
     let largest = if signed {
-        let negated = code.with(BinaryOp::Mul, divisor, -1);
-        let magnitude = code.binary(BinaryOp::Smax, divisor, negated);
+        let magnitude = code.magnitude(divisor);
         let largest = code.with(BinaryOp::Sub, magnitude, 1);
         // Below zero, the remainder rises to zero.
         let (negative, zero) =

@@ -76,7 +76,7 @@ pub struct Version<'a> {
 
 impl<'a> Version<'a> {
     pub fn new(source: &Source, phase: &'a Phase, assumes: Assumes, scale: Option<Scale>) -> Self {
-        let facts = Facts { scale, ..Facts::new(source, phase, assumes) };
+        let facts = Facts::new(source, phase, assumes, scale);
         let mut shapes = Shapes::default();
         if !assumes.is_one_thread() {
             phase.loads.iter().for_each(|&(value, _)| shapes.assume(value, Shape::Varying));
@@ -115,6 +115,7 @@ impl<'a> Version<'a> {
     pub fn likely_scale(&self, source: &Source, phase: &Phase) -> Option<Value> {
         let (mut scaled_by, mut products, mut inside) =
             (FxHashMap::default(), Vec::new(), FxHashSet::default());
+        let indexes: FxHashSet<Value> = self.indexes.iter().map(|inst| inst.result()).collect();
         let mut compared = None;
         phase.body.walk(&mut |inst| {
             inside.extend(
@@ -138,15 +139,16 @@ impl<'a> Version<'a> {
                     {
                         let rises = self.shapes.of(index) == Shape::Affine(Some(1));
                         scaled_by.extend(rises.then_some((inst.result(), factor)));
-                        let is_coordinate = self.indexes.iter().any(|inst| inst.result() == index);
-                        products.extend(is_coordinate.then_some((factor, rises)));
+                        products.extend(indexes.contains(&index).then_some((factor, rises)));
                     }
                 }
                 _ => {}
             }
         });
+        let scales_others: FxHashSet<Value> =
+            products.iter().filter(|(_, rises)| !rises).map(|&(factor, _)| factor).collect();
         let shared =
-            products.iter().find(|&&(factor, rises)| rises && products.contains(&(factor, false)));
+            products.iter().find(|(factor, rises)| *rises && scales_others.contains(factor));
         let has_loop = phase.body.contains(&|inst| inst.op == Op::Loop);
         compared.or(shared.filter(|_| has_loop && products.len() > 2).map(|&(factor, _)| factor))
     }
@@ -164,6 +166,27 @@ fn guards(phase: &Phase) -> Option<Vec<Value>> {
     guards.filter(|_| phase.outputs().next().is_none())
 }
 
+/// The conditions that guard a phase or seldom change along a row, and their terms.
+fn lasting_conditions(phase: &Phase, indexes: &[&Inst]) -> FxHashSet<Value> {
+    use {BinaryOp::*, CompareOp::*};
+    let mut lasting = FxHashSet::default();
+    // An order changes once in a row, unless the index starts again in each period.
+    if !indexes.iter().any(|inst| matches!(inst.op, Op::Binary(Srem | Urem | Sdiv | Udiv))) {
+        let is_order = |op: Op| matches!(op, Op::Compare(op) if !matches!(op, Eq | Ne));
+        lasting.extend(indexes.iter().filter(|inst| is_order(inst.op)).map(|inst| inst.result()));
+    }
+    if let Some(&[only]) = guards(phase).as_deref() {
+        lasting.insert(only);
+    }
+    for inst in indexes.iter().rev() {
+        let is_logic = matches!(inst.op, Op::Binary(_) | Op::Unary(UnaryOp::Not));
+        if is_logic && lasting.contains(&inst.result()) {
+            lasting.extend(&inst.args);
+        }
+    }
+    lasting
+}
+
 /// What is known about a phase's values before their shapes are.
 struct Facts<'a, 's> {
     source: &'s Source<'s>,
@@ -179,10 +202,14 @@ struct Facts<'a, 's> {
 }
 
 impl<'a, 's> Facts<'a, 's> {
-    fn new(source: &'s Source<'s>, phase: &'a Phase, assumes: Assumes) -> Self {
+    fn new(
+        source: &'s Source<'s>,
+        phase: &'a Phase,
+        assumes: Assumes,
+        scale: Option<Scale>,
+    ) -> Self {
         let mut late: FxHashSet<Value> = phase.loads.iter().map(|&(value, _)| value).collect();
-        let (mut indexes, mut own, mut deciding) =
-            (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        let (mut indexes, mut own) = (Vec::new(), FxHashSet::default());
         phase.body.walk(&mut |inst| {
             late.extend(inst.blocks.iter().flat_map(|block| &block.params));
             if !inst.op.is_pure() || inst.args.iter().any(|arg| late.contains(arg)) {
@@ -197,34 +224,12 @@ impl<'a, 's> Facts<'a, 's> {
                 own.insert(inst.result());
             }
         });
-        match assumes {
-            Assumes::Comparisons => deciding.clone_from(&own),
-            Assumes::Guards => {
-                // An order changes once in a row, unless the index starts again in each period.
-                let repeats = |inst: &&Inst| {
-                    matches!(
-                        inst.op,
-                        Op::Binary(
-                            BinaryOp::Srem | BinaryOp::Urem | BinaryOp::Sdiv | BinaryOp::Udiv
-                        )
-                    )
-                };
-                let orders = |inst: &&&Inst| matches!(inst.op, Op::Compare(op) if !matches!(op, CompareOp::Eq | CompareOp::Ne));
-                if !indexes.iter().any(repeats) {
-                    deciding.extend(indexes.iter().filter(orders).map(|inst| inst.result()));
-                }
-                deciding
-                    .extend(guards(phase).filter(|guards| guards.len() == 1).into_iter().flatten());
-                for inst in indexes.iter().rev() {
-                    let is_logic = matches!(inst.op, Op::Binary(_) | Op::Unary(UnaryOp::Not));
-                    if is_logic && deciding.contains(&inst.result()) {
-                        deciding.extend(&inst.args);
-                    }
-                }
-            }
-            Assumes::Nothing | Assumes::OneThread | Assumes::Alone | Assumes::WholeWarps => {}
-        }
-        Self { source, assumes, scale: None, indexes, late, own, deciding }
+        let deciding = match assumes {
+            Assumes::Comparisons => own.clone(),
+            Assumes::Guards => lasting_conditions(phase, &indexes),
+            _ => FxHashSet::default(),
+        };
+        Self { source, assumes, scale, indexes, late, own, deciding }
     }
 
     /// The shapes that follow from how threads map to lanes.

@@ -23,6 +23,11 @@ pub fn breaks(body: &Block) -> impl Iterator<Item = &Inst> {
     body.insts.iter().filter(|inst| inst.op == Op::BreakIf)
 }
 
+/// The exit at the top of a loop's body, before anything with an effect.
+pub fn first_exit(body: &Block) -> Option<&Inst> {
+    body.insts.iter().find(|inst| !inst.op.is_pure()).filter(|first| first.op == Op::BreakIf)
+}
+
 /// The arguments that point to memory which an instruction reads or writes itself.
 pub fn addresses(inst: &Inst) -> &[Value] {
     match inst.op {

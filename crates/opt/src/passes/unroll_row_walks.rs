@@ -4,9 +4,10 @@
 use cuda2wasm_ir::{
     Axis, BinaryOp, Block, Builder, CompareOp, Function, Inst, Op, Special, Type, Value,
 };
+use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::analysis::{Expr, Exprs, breaks};
+use crate::analysis::{Expr, Exprs, breaks, first_exit};
 use crate::edit::{Renamer, rewrite};
 use crate::threads::{Constants, Shape, Shapes};
 
@@ -24,16 +25,18 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         (inst.op == Op::Special(Special::ThreadIdx(Axis::X))).then_some(Shape::Affine(Some(1)))
     });
     counted.retain(|found| found.walks_a_row(function, &constants, &across_threads));
-    let chosen: Vec<_> = counted.iter().map(|found| (found.counter, found.bound)).collect();
+    let bounds: FxHashMap<Value, Value> =
+        counted.iter().map(|found| (found.counter, found.bound)).collect();
     rewrite(&mut function.body, &mut function.types, &mut |builder, mut inst| {
         let params = inst.blocks.first().map_or(&[][..], |body| &body.params);
-        if let Some(&(counter, bound)) = chosen.iter().find(|(counter, _)| params.contains(counter))
+        if let Some((&counter, &bound)) =
+            params.iter().find_map(|param| bounds.get_key_value(param))
         {
             inst.args = unroll(builder, &inst, counter, bound)[..].into();
         }
         builder.insts.push(inst);
     });
-    !chosen.is_empty()
+    !bounds.is_empty()
 }
 
 /// `for (...; counter < bound; counter++)` around a short, straight body that only reads.
@@ -46,11 +49,7 @@ struct Counted<'a> {
 impl<'a> Counted<'a> {
     fn of(inst: &'a Inst, exprs: &Exprs, function: &Function) -> Option<Self> {
         let (Op::Loop, [body]) = (inst.op, &inst.blocks[..]) else { return None };
-        let exit = body
-            .insts
-            .iter()
-            .find(|inst| !inst.op.is_pure())
-            .filter(|first| first.op == Op::BreakIf)?;
+        let exit = first_exit(body)?;
         let Expr::Compare(CompareOp::Sle, bound, counter) = exprs[exit.args[0]] else {
             return None;
         };

@@ -5,10 +5,11 @@ use cuda2wasm_ir::{
     Axis, BinaryOp, Block, Builder, CompareOp, Const, Conversion, Function, Inst, Op, Special,
     Type, UnaryOp, Value,
 };
+use rustc_hash::FxHashSet;
 
 use super::converge::count_is;
 use super::{Shapes, has_barrier};
-use crate::analysis::{Expr, Exprs, breaks};
+use crate::analysis::{Expr, Exprs, breaks, first_exit};
 use crate::edit::Renamer;
 
 /// A loop that strides by less than this belongs to a warp, which walks memory in sequence as it is.
@@ -70,6 +71,12 @@ impl Strided {
         });
     }
 
+    /// Of a value for each parameter, those of the parameters that advance, or of the others.
+    fn carried(&self, values: &[Value], advancing: bool) -> Vec<Value> {
+        let pairs = values.iter().zip(&self.advances);
+        pairs.filter(|&(_, &advances)| advances == advancing).map(|(&value, _)| value).collect()
+    }
+
     /// The bound falls in each round rather than the index rising, so that nothing can wrap.
     fn by_rounds(&self, b: &mut Builder, original: &Inst, stride: Value) -> Vec<Value> {
         let mut copy = original.clone();
@@ -85,12 +92,8 @@ impl Strided {
         let (floor, bound) = (b.binary(BinaryOp::Add, lowest, stride), b.types.push(ty));
 
         let body = b.block(|b| {
-            let is_step = |inst: &Inst| {
-                yields
-                    .iter()
-                    .zip(&self.advances)
-                    .any(|(y, &advances)| advances && inst.results.contains(y))
-            };
+            let advanced = self.carried(&yields, true);
+            let is_step = |inst: &Inst| inst.results.iter().any(|result| advanced.contains(result));
             let (steps, mut work): (Vec<Inst>, Vec<Inst>) = insts.into_iter().partition(is_step);
             let exit = work.remove(
                 work.iter().position(|inst| inst.op == Op::BreakIf).expect("it has an exit"),
@@ -101,22 +104,10 @@ impl Strided {
             b.effect(Op::BreakIf, &[&[all_left], &exit.args[1..]].concat());
             b.insts.extend(steps);
 
-            let masked = |values: &[Value]| {
-                values
-                    .iter()
-                    .zip(&self.advances)
-                    .filter(|(_, advances)| !**advances)
-                    .map(|(&v, _)| v)
-                    .collect()
-            };
-            let idle = Block { yields: masked(&params), ..Block::default() };
-            let mut merged = b
-                .branch(
-                    stays,
-                    Block { insts: work, yields: masked(&yields), params: Vec::new() },
-                    idle,
-                )
-                .into_iter();
+            let busy =
+                Block { insts: work, yields: self.carried(&yields, false), params: Vec::new() };
+            let idle = Block { yields: self.carried(&params, false), ..Block::default() };
+            let mut merged = b.branch(stays, busy, idle).into_iter();
             let next = |(&own, &advances): (&Value, &bool)| {
                 if advances { Some(own) } else { merged.next() }
             };
@@ -147,12 +138,8 @@ impl Finder {
             if has_barrier(&inst) {
                 for block in &mut inst.blocks {
                     let inner = std::mem::take(&mut block.insts);
-                    block.insts = b
-                        .block(|b| {
-                            self.emit(b, inner);
-                            Vec::new()
-                        })
-                        .insts;
+                    let insts = &mut block.insts;
+                    self.emit(&mut Builder { types: b.types, insts, span: b.span }, inner);
                 }
             } else if let Some(strided) = self.strided(&inst) {
                 strided.emit(b, inst);
@@ -164,11 +151,7 @@ impl Finder {
 
     fn strided(&self, inst: &Inst) -> Option<Strided> {
         let (Op::Loop, [body]) = (inst.op, &inst.blocks[..]) else { return None };
-        let exit = body
-            .insts
-            .iter()
-            .find(|inst| !inst.op.is_pure())
-            .filter(|first| first.op == Op::BreakIf)?;
+        let exit = first_exit(body)?;
         let Expr::Compare(leaves @ (CompareOp::Sle | CompareOp::Ule), bound, tested) =
             self.exprs[exit.args[0]]
         else {
@@ -180,11 +163,9 @@ impl Finder {
             }
             _ => (tested, None),
         };
-        let is_fixed = |value: Value| {
-            self.shapes.is_uniform(value)
-                && !body.params.contains(&value)
-                && !body.contains(&|inst| inst.results.contains(&value))
-        };
+        let mut inside: FxHashSet<Value> = body.params.iter().copied().collect();
+        body.walk(&mut |inst| inside.extend(&inst.results));
+        let is_fixed = |value: Value| self.shapes.is_uniform(value) && !inside.contains(&value);
         let step = |position: usize| match self.exprs[body.yields[position]] {
             Expr::Binary(BinaryOp::Add, a, b) | Expr::PtrAdd(a, b)
                 if a == body.params[position] && is_fixed(b) =>

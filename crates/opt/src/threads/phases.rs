@@ -3,11 +3,12 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use cuda2wasm_ir::{Block, Function, Inst, Op, Span, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lift::is_arithmetic;
 use super::resolve::{Home, Homes};
 use super::{Shapes, has_barrier};
+use crate::analysis::breaks;
 
 /// An array with an element for each thread, which carries a value between phases.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -231,16 +232,14 @@ impl Splitter<'_> {
     }
 
     fn exit(&mut self, inst: &Inst, body: &Block, results: &[Value]) -> Stage {
-        let only_exit = body.insts.iter().filter(|inst| inst.op == Op::BreakIf).count() == 1;
+        // With one exit, the loop leaves its own cells as they are, so a result can stay in one.
+        let mut own = FxHashSet::<Value>::default();
+        if breaks(body).nth(1).is_none() {
+            own.extend(body.params.iter().chain(body.insts.iter().flat_map(|inst| &inst.results)));
+        }
         let mut leaving = Draft::default();
         for (&value, &result) in inst.args[1..].iter().zip(results) {
-            let is_own = || {
-                body.params.contains(&value)
-                    || body.insts.iter().any(|i| i.results.contains(&value))
-            };
-            // The loop leaves its own cells as they are, so the result can stay where it is.
-            if only_exit && !self.shapes.is_uniform(value) && self.homes.is_kept(value) && is_own()
-            {
+            if own.contains(&value) && !self.shapes.is_uniform(value) && self.homes.is_kept(value) {
                 self.homes.set(result, Home::SameAs(value));
             } else {
                 self.assign(&mut leaving, value, result);

@@ -6,6 +6,8 @@ use cuda2wasm_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::analysis::breaks;
+
 /// How a value differs among the threads that compute it together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -121,7 +123,7 @@ impl Shapes {
 
     /// Whether threads may leave a loop with this body at different times.
     pub fn diverges(&self, body: &Block) -> bool {
-        body.insts.iter().any(|inst| inst.op == Op::BreakIf && !self.is_uniform(inst.args[0]))
+        breaks(body).any(|exit| !self.is_uniform(exit.args[0]))
     }
 
     /// Adds the values of `block`. `seed` must give the shape of each thread index, and may
@@ -149,8 +151,8 @@ impl Shapes {
                     while self.widen(&body.params, &body.yields) {
                         self.analyze(body, function, constants, seed);
                     }
-                    let exits = body.insts.iter().filter(|inst| inst.op == Op::BreakIf);
-                    self.merge(inst, self.diverges(body), exits.map(|exit| &exit.args[1..]));
+                    let exits: Vec<_> = breaks(body).map(|exit| &exit.args[1..]).collect();
+                    self.merge(inst, self.diverges(body), exits.into_iter());
                 }
                 _ => {
                     for &result in &inst.results {

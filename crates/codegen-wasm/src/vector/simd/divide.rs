@@ -38,9 +38,7 @@ impl Simd<'_> {
     }
 
     fn signed_quotient(&mut self, n: &[Node], divisor: Node) -> Vectors {
-        let (thirty_one, negated) =
-            (self.code.word(31), self.code.with(BinaryOp::Mul, divisor, -1));
-        let magnitude = self.code.binary(BinaryOp::Smax, divisor, negated);
+        let (thirty_one, magnitude) = (self.code.word(31), self.code.magnitude(divisor));
         let magnitudes = self.map(Pure::I32x4Abs, &[n]);
         let quotient = self.unsigned_quotient(&magnitudes, magnitude);
         let mut signs = Vectors::from(n);

@@ -119,15 +119,7 @@ impl Simd<'_> {
     fn spilled(&mut self, args: &[Typed], lane: Node) -> Scalars {
         let scalar = |(index, &(arg, ty)): (usize, &Typed)| match *arg {
             Lanes::Uniform(value) => value,
-            Lanes::Affine { base, stride } => {
-                let lane = self.code.convert(
-                    cuda2wasm_ir::Conversion::Zext,
-                    lane,
-                    self.code.number_type(base),
-                );
-                let offset = self.code.mul(lane, stride);
-                self.code.add(base, offset)
-            }
+            Lanes::Affine { base, stride } => self.code.stepped(base, lane, stride),
             _ => {
                 let slot = self.slot(index);
                 let place = element(self.code, slot, lane, ty);

@@ -215,7 +215,6 @@ impl Simd<'_> {
                 (0..per_vector).map(|within| lane(self, index * per_vector + within)).collect();
             self.build(&lanes)
         };
-
         (0..count).map(vector).collect()
     }
 
