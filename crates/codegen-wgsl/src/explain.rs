@@ -2,8 +2,8 @@
 
 use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_ir::{
-    AtomicOp, BinaryOp, Diagnostic, Function, Inst, Kernel, Op, Severity, SourceMap, Space, Span,
-    Type,
+    AtomicOp, BinaryOp, Block, Diagnostic, Function, Inst, Kernel, Op, Severity, SourceMap, Space,
+    Span, Type,
 };
 use rustc_hash::FxHashSet;
 
@@ -123,9 +123,7 @@ pub fn first_wide_atomic(function: &Function) -> Option<Span> {
 /// A remark for each cost on each line.
 pub fn costs(kernel: &Prepared, sources: &SourceMap) -> Vec<Diagnostic> {
     let mut found = Vec::from_iter(kernel.untraced.map(|span| (Cost::Heap, span)));
-    kernel.source().body.walk(&mut |inst| {
-        found.extend(Cost::of(inst, kernel.source()).map(|cost| (cost, inst.span)))
-    });
+    collect(&kernel.source().body, kernel.source(), None, &mut found);
     found.dedup();
     let mut seen = FxHashSet::default();
     found.retain(|&(cost, span)| {
@@ -133,4 +131,19 @@ pub fn costs(kernel: &Prepared, sources: &SourceMap) -> Vec<Diagnostic> {
         seen.insert((cost, position.map(|at| (at.file.start, at.line))))
     });
     found.into_iter().map(|(cost, span)| cost.remark(span)).collect()
+}
+
+/// A library function's code has the span of its call. Its branches are for rare arguments, such
+/// as `sinf` of millions, and what they cost is left out. `branch` is the span of the one around.
+fn collect(
+    block: &Block,
+    function: &Function,
+    branch: Option<Span>,
+    found: &mut Vec<(Cost, Span)>,
+) {
+    for inst in block.insts.iter().filter(|inst| Some(inst.span) != branch) {
+        found.extend(Cost::of(inst, function).map(|cost| (cost, inst.span)));
+        let branch = (inst.op == Op::If).then_some(inst.span);
+        inst.blocks.iter().for_each(|inner| collect(inner, function, branch, found));
+    }
 }

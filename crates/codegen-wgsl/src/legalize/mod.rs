@@ -130,7 +130,7 @@ impl<'a> Prepared<'a> {
             batches::run(&mut function);
         }
         uniformity::run(&mut function);
-        shield::run(&mut function, self.context.options.contract);
+        shield::run(&mut function, self.context.options.contract, form.doubles);
         Legalized {
             form,
             function,

@@ -10,17 +10,19 @@ use cuda2wasm_ir::{Function, Op, Type, UnaryOp, Value};
 use cuda2wasm_opt::{Expr, Exprs, rewrite};
 use smallvec::{SmallVec, smallvec};
 
+use crate::form::Doubles;
 use crate::support::Routine;
 
 /// How many sums deep to look for a term that cancels.
 const DEPTH: u32 = 3;
 
-pub fn run(function: &mut Function, contract: bool) {
+pub fn run(function: &mut Function, contract: bool, doubles: Doubles) {
     let mut judge = Judge { exprs: Exprs::new(function), contract, delicate: EntitySet::new() };
     rewrite(&mut function.body, &mut function.types, &mut |b, mut inst| {
         if let Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FsubExact | FmulExact)
         | Op::MulAdd
         | Op::Fma = inst.op
+            && (doubles == Doubles::Native || b.types[inst.result()] == Type::F32)
         {
             let result = inst.result();
             let routine =

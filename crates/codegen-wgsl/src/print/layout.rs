@@ -1,7 +1,7 @@
 //! Decides which values get a statement, and which are spelled where they are used.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use cuda2wasm_ir::{Block, Function, Inst, Op, Value};
+use cuda2wasm_ir::{Block, Conversion, Function, Inst, Op, Value};
 use cuda2wasm_opt::breaks;
 use rustc_hash::FxHashMap;
 
@@ -62,6 +62,11 @@ impl<'a> Layout<'a> {
     fn name(&mut self, function: &Function, source: &Source<'a>) {
         let mut spans = SecondaryMap::new();
         function.body.walk(&mut |inst| {
+            // A float's bits are a by-product, even of the expression that loads it.
+            if inst.op == Op::Convert(Conversion::Bitcast) && function.types[inst.result()].is_int()
+            {
+                return;
+            }
             for &arg in inst.args.iter().filter(|_| !inst.results.is_empty()) {
                 if spans[arg] == inst.span {
                     self.names[arg] = None;
