@@ -67,7 +67,12 @@ fn main() -> Result<()> {
         }
         Task::Lint => lint::lint(),
         Task::Fuzz { args } => {
-            run(cargo().args(["run", "--release", "--package", "cuda2wasm-fuzz", "--"]).args(args))
+            let mut fuzzer = cargo();
+            fuzzer.args(["run", "--release", "--package", "cuda2wasm-fuzz"]);
+            if args.iter().any(|arg| arg == "--webgpu") {
+                fuzzer.arg("--features=webgpu").envs(gpu::environment()?);
+            }
+            run(fuzzer.arg("--").args(args))
         }
         Task::MathSweep { samples, filter } => run(cargo()
             .args(["test", "--package", "cuda2wasm-math-tests", "--", "--quiet"])

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use cuda2wasm_compiler::{Options, Source, compile};
 use cuda2wasm_format::Path;
-use cuda2wasm_runtime::{Backend, Device};
+use cuda2wasm_runtime::{Backend, Device, Error};
 
 use crate::case::{Contents, Printed};
-use crate::device::Bench;
+use crate::device::{Bench, run_apart};
 use crate::host;
 
 /// A way to run a kernel.
@@ -25,6 +25,10 @@ pub enum Way {
     Vector,
     /// The host's C++ compiler.
     Host,
+    /// WGSL, with the adapter's own features and limits.
+    WebGpu,
+    /// The WGSL that any launch can fall back on, with WebGPU's defaults.
+    General,
 }
 
 /// How a way went wrong.
@@ -34,11 +38,14 @@ pub struct Failure {
     /// Whether it ran to its end with other values, and did not stop with an error.
     pub differs: bool,
     pub message: String,
+    /// Whether WebGPU refused the kernel for one of its stated reasons.
+    pub refused: bool,
 }
 
 impl Failure {
     fn stopped(way: Way, error: anyhow::Error) -> Self {
-        Self { way, differs: false, message: format!("{error:#}") }
+        let refused = matches!(error.downcast_ref(), Some(Error::Refused(_)));
+        Self { way, refused, differs: false, message: format!("{error:#}") }
     }
 
     /// Whether both may have one cause: errors must start with the same words.
@@ -61,7 +68,7 @@ pub fn compare(
 ) -> Result<(), Failure> {
     match expected.iter().zip(found).find_map(|(expected, found)| case.difference(expected, found))
     {
-        Some(message) => Err(Failure { way, differs: true, message }),
+        Some(message) => Err(Failure { way, refused: false, differs: true, message }),
         None => Ok(()),
     }
 }
@@ -72,6 +79,8 @@ pub struct Checker {
     optimized: Bench,
     plain: Bench,
     relaxed: Bench,
+    /// Opened when first needed.
+    gpus: [Option<Device>; 2],
 }
 
 impl Checker {
@@ -82,6 +91,7 @@ impl Checker {
             optimized: Bench::new(interpreter().optimize_reference(true))?,
             plain: Bench::new(Device::builder().threads(1).relaxed_simd(false))?,
             relaxed: Bench::new(Device::builder().threads(2))?,
+            gpus: [None, None],
         })
     }
 
@@ -92,6 +102,9 @@ impl Checker {
             Way::Optimized => &mut self.optimized,
             Way::Scalar | Way::Baseline => &mut self.plain,
             Way::Vector => &mut self.relaxed,
+            Way::WebGpu | Way::General => {
+                return self.run_on_gpu(case, way).map_err(|error| Failure::stopped(way, error));
+            }
             Way::Host => {
                 let ran = host::run(std::slice::from_ref(case));
                 return ran
@@ -102,6 +115,17 @@ impl Checker {
         let module = bench.device.compile_with(source(case), &options(way));
         let ran = module.map_err(Into::into).and_then(|module| bench.run(&module, case));
         ran.map_err(|error| Failure::stopped(way, error))
+    }
+
+    fn run_on_gpu(&mut self, case: &Printed, way: Way) -> Result<Vec<Contents>> {
+        let general = way == Way::General;
+        let settings =
+            Device::builder().backend(Backend::WebGpu).core_webgpu(general).check_accesses(general);
+        let device = match &mut self.gpus[usize::from(general)] {
+            Some(device) => device,
+            unopened => unopened.insert(settings.build()?),
+        };
+        run_apart(device, &device.compile_with(source(case), &options(way))?, case)
     }
 
     /// Checks one way, given what the reference did.
@@ -141,5 +165,6 @@ fn source<'a>(case: &'a Printed) -> Source<'a> {
 }
 
 fn options(way: Way) -> Options {
-    Options { fmad: false, force_scalar: way == Way::Scalar, ..Options::default() }
+    let shaders = matches!(way, Way::WebGpu | Way::General);
+    Options { fmad: false, shaders, force_scalar: way == Way::Scalar, ..Options::default() }
 }

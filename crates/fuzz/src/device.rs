@@ -14,6 +14,26 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 const FENCE: usize = 256;
 const FENCE_BYTE: u8 = 0xa5;
 
+fn launch(module: &Module, shape: &Shape, mut arguments: Vec<Argument>) -> Result<()> {
+    arguments.extend([(shape.n as i32).into(), (shape.w as i32).into(), shape.u.into()]);
+    let launch =
+        Launch::new(shape.grid, shape.block).with_shared(Shape::SHARED).with_timeout(TIMEOUT);
+    Ok(module.kernel(KERNEL)?.launch(launch, &arguments[..])?)
+}
+
+/// Like [`Bench::run`], with an allocation for each buffer, as WebGPU's bindings need.
+pub fn run_apart(device: &Device, module: &Module, case: &Printed) -> Result<Vec<Contents>> {
+    let run = |shape| {
+        let buffers = case.buffers.iter().map(|buffer| device.upload::<u8>(&buffer.initial(shape)));
+        let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+        let pointers =
+            buffers.iter().map(|buffer| Argument::bytes(&buffer.address().to_le_bytes()));
+        launch(module, shape, pointers.collect())?;
+        Ok(buffers.iter().map(Buffer::download).collect::<Result<_, _>>()?)
+    };
+    case.shapes.iter().map(run).collect()
+}
+
 /// A device, and the one allocation that holds the buffers of all its launches.
 pub struct Bench {
     pub device: Device,
@@ -50,12 +70,11 @@ impl Bench {
             }
         })?;
         let pointers = places.iter().map(|place| self.arena.address() + place.start as u64);
-        let mut arguments: Vec<_> =
-            pointers.map(|address| Argument::bytes(&address.to_le_bytes())).collect();
-        arguments.extend([(shape.n as i32).into(), (shape.w as i32).into(), shape.u.into()]);
-        let launch =
-            Launch::new(shape.grid, shape.block).with_shared(Shape::SHARED).with_timeout(TIMEOUT);
-        module.kernel(KERNEL)?.launch(launch, &arguments[..])?;
+        launch(
+            module,
+            shape,
+            pointers.map(|address| Argument::bytes(&address.to_le_bytes())).collect(),
+        )?;
 
         self.arena.write(|bytes| {
             let contents = places.iter().map(|place| bytes[place.clone()].to_vec()).collect();

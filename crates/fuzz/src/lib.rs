@@ -52,6 +52,8 @@ pub struct Report {
     pub vectorized: u64,
     /// How many of them the host's compiler ran too.
     pub on_host: u64,
+    /// How many times WebGPU refused one.
+    pub refused: u64,
     /// Those that went wrong.
     pub findings: Vec<Finding>,
 }
@@ -62,6 +64,7 @@ impl Report {
         self.kernels += other.kernels;
         self.vectorized += other.vectorized;
         self.on_host += other.on_host;
+        self.refused += other.refused;
         self.findings.extend(other.findings);
     }
 }
@@ -108,6 +111,30 @@ impl Fuzzer {
             }
         }
         Ok(report)
+    }
+
+    /// Checks the kernel for each of `seeds` on WebGPU alone, in its fastest and its general form.
+    pub fn check_webgpu(&mut self, seeds: Range<u64>) -> Report {
+        let mut report = Report::default();
+        for seed in seeds {
+            let case = generate(seed);
+            let printed = case.print();
+            let failures = match self.checker.run(&printed, Way::Reference) {
+                Ok(expected) => [Way::WebGpu, Way::General]
+                    .map(|way| self.checker.check(&printed, way, &expected).err()),
+                Err(failure) => [Some(failure), None],
+            };
+            let (refusals, failures): (Vec<_>, Vec<_>) =
+                failures.into_iter().flatten().partition(|failure| failure.refused);
+            report.kernels += 1;
+            report.refused += refusals.len() as u64;
+            report.findings.extend(failures.into_iter().next().map(|failure| Finding {
+                seed,
+                case,
+                failure,
+            }));
+        }
+        report
     }
 
     /// The smallest kernel found that goes wrong as `finding` does, as a file for `tests/kernels`.

@@ -34,6 +34,9 @@ struct Arguments {
     /// The folder for shrunk kernels
     #[arg(long, default_value = "target/fuzz")]
     out: PathBuf,
+    /// Check WebGPU in place of the other ways; needs the `webgpu` feature
+    #[arg(long)]
+    webgpu: bool,
     /// Print the kernel for --seed, and check nothing
     #[arg(long)]
     print: bool,
@@ -46,11 +49,13 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let start = Instant::now();
-    let Report { kernels, vectorized, on_host, mut findings } = check(&arguments)?;
+    let Report { kernels, vectorized, on_host, refused, mut findings } = check(&arguments)?;
     let (failed, seconds) = (findings.len(), start.elapsed().as_secs_f64());
-    println!(
-        "{kernels} kernels in {seconds:.0} s: {failed} failed, {vectorized} ran as lanes, {on_host} ran on the host"
-    );
+    let ways = match arguments.webgpu {
+        true => format!("{refused} of their runs were refused"),
+        false => format!("{vectorized} ran as lanes, {on_host} ran on the host"),
+    };
+    println!("{kernels} kernels in {seconds:.0} s: {failed} failed, {ways}");
 
     findings.sort_by_key(|finding| finding.seed);
     for finding in findings.into_iter().take(arguments.shrink) {
@@ -73,7 +78,9 @@ fn check(arguments: &Arguments) -> Result<Report> {
             }
             let seeds = [first, arguments.count.min(first + BATCH)]
                 .map(|i| arguments.seed.saturating_add(i));
-            let report = fuzzer.check(seeds[0]..seeds[1])?;
+            let seeds = seeds[0]..seeds[1];
+            let report =
+                if arguments.webgpu { fuzzer.check_webgpu(seeds) } else { fuzzer.check(seeds)? };
             report.findings.iter().for_each(|finding| println!("{}", finding.summary()));
             total.lock().expect("no holder panics").add(report);
         }

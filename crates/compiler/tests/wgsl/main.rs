@@ -73,8 +73,8 @@ fn a_pointer_from_memory_needs_every_allocation() {
 
 #[test]
 fn vectors_stay_vectors() {
-    let text =
-        "__global__ void k(const float4* in, float4* out) { out[threadIdx.x] = in[threadIdx.x]; }";
+    let text = "__global__ void k(const float4* in, float4* out) { float4 v = in[threadIdx.x];
+        out[threadIdx.x] = make_float4(v.w * 2, v.z * 2, v.y * 2, v.x * 2); }";
     let text = wgsl(text).text;
     assert!(
         text.contains("in: array<vec4<f32>>") && text.contains("out: array<vec4<f32>>"),
