@@ -34,7 +34,8 @@ impl Step<'_> {
         for (index, &value) in values.iter().enumerate() {
             let zeros = self.simd.zeros(self.ty(value));
             let parts = self.simd.parts(&zeros, self.shape(value), self.ty(value));
-            for row in self.rows_of(value) {
+            // In this order, Cranelift fits the sums of two rows into its sixteen registers.
+            for row in self.rows_of(value).rev() {
                 let vars = parts.iter().map(|&part| self.simd.code.var_with(part)).collect();
                 merged.push(Merged { index, value, row, vars });
             }

@@ -1,6 +1,6 @@
-//! The values of a step, which may take the same columns of two rows of the block at once.
+//! The values of a step, which may take the same columns of several rows of the block at once.
 //!
-//! Two rows double the work in flight and share whatever does not depend on the row, such as the
+//! More rows put more work in flight, and share whatever does not depend on the row, such as the
 //! loads from the right-hand matrix of a product.
 
 use cuda2wasm_ir::{Axis, Inst, Op, Special, Value};
@@ -57,16 +57,18 @@ pub fn across_rows(source: &Source, phase: &Phase) -> Shapes {
     shapes
 }
 
-/// How two rows can go through a phase together.
+/// How rows can go through a phase together.
 pub struct Pairing {
     across_rows: Shapes,
-    /// The conditions that depend on the row, on which the two must agree.
+    /// The conditions that depend on the row, on which all must agree.
     pub conditions: Vec<Value>,
+    /// How many go together.
+    pub rows: usize,
 }
 
 impl Pairing {
     /// `None` if rows could part in a way that is not known when they start.
-    pub fn new(source: &Source, phase: &Phase, version: &Version) -> Option<Self> {
+    pub fn new(source: &Source, phase: &Phase, version: &Version, rows: usize) -> Option<Self> {
         let across_rows = across_rows(source, phase);
         let mut conditions = Vec::new();
         phase.body.walk(&mut |inst| {
@@ -78,7 +80,7 @@ impl Pairing {
             |&condition: &Value| version.indexes.iter().any(|inst| inst.result() == condition);
         let has_own_memory = !source.function.slots.is_empty();
         (conditions.iter().all(known_at_start) && !has_own_memory && phase.count.is_none())
-            .then_some(Self { across_rows, conditions })
+            .then_some(Self { across_rows, conditions, rows })
     }
 
     pub fn is_shared(&self, value: Value) -> bool {

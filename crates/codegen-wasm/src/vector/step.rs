@@ -20,7 +20,7 @@ pub struct Step<'a> {
     pub source: &'a Source<'a>,
     pub version: &'a Version<'a>,
     pub uniforms: &'a Uniforms,
-    /// One row, or with a pairing two. The first also holds what they share.
+    /// One row, or with a pairing several. The first also holds what they share.
     pub rows: Vec<Row>,
     pub pairing: Option<&'a Pairing>,
     pub active: Active,
@@ -200,7 +200,9 @@ impl Step<'_> {
             pointer: self.get(base, row),
             offset,
             guess: self.guess(base, row),
-            in_record: addresses.is_in_record(pointer),
+            // Four rows that go down a column often read a square.
+            in_record: addresses.is_in_record(pointer)
+                || self.rows.len() == 4 && matches!(pattern, Pattern::Strided(_)),
         }
     }
 
@@ -272,7 +274,11 @@ impl Step<'_> {
 
     /// The rows that compute `value` for themselves.
     pub fn rows_of(&self, value: Value) -> Range<usize> {
-        0..if self.pairing.is_some_and(|pairing| !pairing.is_shared(value)) { 2 } else { 1 }
+        0..if self.pairing.is_some_and(|pairing| !pairing.is_shared(value)) {
+            self.rows.len()
+        } else {
+            1
+        }
     }
 
     pub fn get(&self, value: Value, row: usize) -> Lanes {

@@ -11,7 +11,7 @@ use super::{Source, cost};
 
 /// Up to this many instructions and without a loop, a step's overhead counts more than its lanes.
 const LIGHT: usize = 120;
-/// Up to this many, a phase may have versions for two rows at once and for known scales.
+/// Up to this many, a phase may have versions for several rows at once and for known scales.
 const MODEST: usize = 300;
 /// Past this many, a version without masks is not worth its size.
 const HEAVY: usize = 1200;
@@ -35,7 +35,7 @@ pub enum Order<'a> {
 /// The steps along a row, each taken for as long as it fits.
 pub struct Rows<'a> {
     pub version: Version<'a>,
-    /// The lanes of a step that takes two rows at once.
+    /// The lanes of a step that takes several rows at once.
     pub pairs: Option<(Pairing, u32)>,
     /// The lanes of full steps, in falling order.
     pub full: Vec<u32>,
@@ -100,7 +100,7 @@ impl<'a> Strategy<'a> {
             Order::Rows(ways) => &ways[0],
         };
         match (&rows.pairs, rows.full.first(), &rows.rest) {
-            (Some((_, width)), ..) => (&rows.version, 2 * width),
+            (Some((pairing, width)), ..) => (&rows.version, pairing.rows as u32 * width),
             (_, Some(&width), _) | (.., &Rest::Masked(width)) => (&rows.version, width),
             (.., Rest::OneByOne(version)) => (version, 1),
         }
@@ -130,8 +130,11 @@ impl Traits {
             (16.., ..=HEAVY) if shared_loads >= 8 && gathers == 0 => 16,
             _ => 4,
         };
+        // Each row's result of a branch takes registers at the same time.
+        let merges = phase.body.contains(&|inst| inst.op == Op::If && !inst.results.is_empty());
+        let rows = if self.is_light() && !merges { 4 } else { 2 };
         let pairing = (self.uses_y && self.size <= MODEST && registers <= 1)
-            .then(|| Pairing::new(source, phase, &version))
+            .then(|| Pairing::new(source, phase, &version, rows))
             .flatten();
         let (full, rest) = match self.size {
             _ if self.is_light() => (

@@ -101,15 +101,15 @@ impl<'a> Sweep<'a> {
         let start = Position { rank: row_rank, index: Some([zero, row_y, row_z]) };
         let done = self.code.open_block();
         if let Some((pairing, width)) = &rows.pairs {
-            let (below, runs, fit) = self.pair(version, pairing, start, *width);
-            self.code.open_if(fit);
-            let (x, last) =
-                (self.code.var_with(zero), self.code.with(BinaryOp::Sub, self.row_length, 1));
-            self.count_up(x, last, *width, |sweep, x| {
+            let in_runs = self.code.open_block();
+            let (last_row, runs, fit) = self.whole_rows(version, pairing, start, *width);
+            self.code.br_unless(fit, in_runs);
+            let x = self.code.var_with(zero);
+            self.repeat_up_to(x, self.row_length, *width, |sweep, x| {
                 let rows = runs.iter().map(|run| run.row_at(sweep.code, x)).collect();
                 sweep.step(version, rows, Some(pairing), Size { width: *width, left: None });
             });
-            self.code.set_all(&[rank, y], &below);
+            self.code.set_all(&[rank, y], &last_row);
             self.code.br(done);
             self.code.close();
         }
@@ -127,26 +127,27 @@ impl<'a> Sweep<'a> {
         self.code.close();
     }
 
-    /// The rank and `y` of the row below `start`, the runs that start the two rows, and whether
-    /// those can go together: each fills its row with whole steps, and they agree.
-    fn pair(
+    /// The runs that start the row at `start` and those that go with it, and whether each
+    /// fills its row with full steps and they agree. First come the last row's rank and `y`.
+    fn whole_rows(
         &mut self,
         version: &'a Version,
         pairing: &Pairing,
         start: Position,
         width: u32,
-    ) -> ([Node; 2], [Run<'a>; 2], Node) {
-        let [x, y, z] = start.index.expect("a row has an index");
-        let (rank, y) =
-            (self.code.add(start.rank, self.row_length), self.code.with(BinaryOp::Add, y, 1));
-        let runs =
-            [start, Position { rank, index: Some([x, y, z]) }].map(|at| self.run(version, at));
+    ) -> ([Node; 2], Vec<Run<'a>>, Node) {
+        let ([x, mut y, z], mut rank) = (start.index.expect("a row has an index"), start.rank);
         let odd_lanes = self.code.with(BinaryOp::And, self.row_length, (width - 1).into());
-        let lengths = runs.iter().map(|run| (run.length, self.row_length));
-        let conditions =
-            pairing.conditions.iter().map(|&c| (runs[0].uniform(c), runs[1].uniform(c)));
+        let (mut runs, mut equal) = (vec![self.run(version, start)], vec![(odd_lanes, x)]);
+        for row in 1..pairing.rows {
+            (rank, y) = (self.code.add(rank, self.row_length), self.code.with(BinaryOp::Add, y, 1));
+            runs.push(self.run(version, Position { rank, index: Some([x, y, z]) }));
+            equal.extend(
+                pairing.conditions.iter().map(|&c| (runs[0].uniform(c), runs[row].uniform(c))),
+            );
+        }
         let mut fit = self.code.compare(CompareOp::Ult, y, self.launch.block_dim[1]);
-        for (a, b) in lengths.chain(conditions).chain([(odd_lanes, x)]) {
+        for (a, b) in runs.iter().map(|run| (run.length, self.row_length)).chain(equal) {
             let same = self.code.compare(CompareOp::Eq, a, b);
             fit = self.code.and(fit, same);
         }
@@ -260,14 +261,26 @@ impl<'a> Sweep<'a> {
         let first = self.code.get(counter);
         let enters = self.code.compare(CompareOp::Sle, first, last);
         self.code.open_if(enters);
+        let end = self.code.with(BinaryOp::Add, last, 1);
+        self.repeat_up_to(counter, end, by, body);
+        self.code.close();
+    }
+
+    /// `do body(counter); while ((counter += by) < end)`
+    fn repeat_up_to(
+        &mut self,
+        counter: Var,
+        end: Node,
+        by: u32,
+        body: impl FnOnce(&mut Self, Node),
+    ) {
         let again = self.code.open_loop();
         let current = self.code.get(counter);
         body(self, current);
         let next = self.code.with(BinaryOp::Add, current, by.into());
         self.code.set(counter, next);
-        let continues = self.code.compare(CompareOp::Sle, next, last);
+        let continues = self.code.compare(CompareOp::Slt, next, end);
         self.code.br_if(continues, again);
-        self.code.close();
         self.code.close();
     }
 
