@@ -196,7 +196,7 @@ impl Step<'_> {
             Shapes::across_rounds(body, counter, self.source.function, &self.source.constants);
         body.insts.iter().any(|inst| {
             matches!(inst.op, Op::Load(_) | Op::Store(_))
-                && matches!(across_rounds.of(inst.args[0]), Shape::Affine(_))
+                && matches!(across_rounds.of(inst.args[0]), Shape::Affine(Some(_)))
         })
     }
 }
