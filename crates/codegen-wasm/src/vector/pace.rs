@@ -17,6 +17,8 @@ const MOST_WAITING: u32 = 10;
 struct Backlog {
     cycles: u32,
     registers: u32,
+    /// Most lanes of what a shuffle leads to are often never used, and a pin would keep them.
+    is_shuffled: bool,
 }
 
 #[derive(Default)]
@@ -26,19 +28,25 @@ impl Pace {
     /// Notes an instruction whose result takes `vectors` registers, and tells whether to pin that.
     pub fn is_due(&mut self, inst: &Inst, vectors: u32) -> bool {
         if !inst.op.is_pure() {
-            self.0.insert(inst.result(), Backlog { cycles: 0, registers: vectors.max(1) });
+            let is_shuffled = matches!(inst.op, Op::Shuffle(_));
+            self.0.insert(
+                inst.result(),
+                Backlog { cycles: 0, registers: vectors.max(1), is_shuffled },
+            );
             return false;
         }
         let mut backlog = Backlog::default();
         for arg in &inst.args {
             let Some(behind) = self.0.get_mut(arg) else { continue };
             backlog.cycles = backlog.cycles.max(behind.cycles);
+            backlog.is_shuffled |= behind.is_shuffled;
             // A load's register is counted for its first use only.
             backlog.registers += std::mem::take(&mut behind.registers);
         }
         backlog.cycles += latency(inst.op);
-        let is_due = vectors > 1 && backlog.cycles >= LONGEST_CHAIN
-            || vectors > 0 && backlog.registers > MOST_WAITING;
+        let is_due = !backlog.is_shuffled
+            && (vectors > 1 && backlog.cycles >= LONGEST_CHAIN
+                || vectors > 0 && backlog.registers > MOST_WAITING);
         self.0.insert(inst.result(), if is_due { Backlog::default() } else { backlog });
         is_due
     }

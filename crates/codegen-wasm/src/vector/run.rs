@@ -5,7 +5,7 @@ use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Inst, Op, Type, Value};
 use super::block::Uniforms;
 use super::rows::{Position, Row};
 use super::simd::{Bounded, Lanes, before_wrap};
-use super::version::{Limit, Version};
+use super::version::{Assumes, Limit, Version};
 use crate::code::{Code, Node};
 
 pub struct Run<'a> {
@@ -62,10 +62,17 @@ impl<'a> Run<'a> {
             rank: code.add(row_rank, x),
             index: index.map(|[_, y, z]| [x, y, z]),
         });
-        for (inst, _) in self.limits() {
+        for (inst, limit) in self.limits() {
             let mut lanes = self.first.get(inst.result(), self.uniforms);
             if let Lanes::Affine { base, stride } = &mut lanes {
-                *base = code.stepped(*base, distance, *stride);
+                // Five low bits that rise all through a warp are its lane numbers.
+                let is_lane = self.version.assumes == Assumes::WholeWarps
+                    && matches!(limit, Limit::Carry { mask: 31 });
+                *base = if is_lane {
+                    code.int_like(*base, 0)
+                } else {
+                    code.stepped(*base, distance, *stride)
+                };
             }
             row.values.insert(inst.result(), lanes);
         }

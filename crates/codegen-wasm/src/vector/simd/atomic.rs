@@ -79,6 +79,10 @@ impl Simd<'_> {
 
     /// The active lanes, combined pairwise.
     fn total(&mut self, op: BinaryOp, (value, ty): Typed, active: &Active) -> Node {
+        let bits = self.active_bits(active);
+        if let Some(only) = self.code.known(bits).filter(|bits| bits.bits().is_power_of_two()) {
+            return self.lane(value, ty, only.bits().ilog2());
+        }
         let top_bit = 1 << (ty.bits() - 1);
         let identity = match op {
             BinaryOp::And | BinaryOp::Umin => u64::MAX,

@@ -59,6 +59,9 @@ impl Simd<'_> {
 
     /// The lane of `value` with a run-time index.
     pub(super) fn pick(&mut self, value: Typed, lane: Node) -> Node {
+        if let Some(known) = self.code.known(lane).filter(|lane| lane.bits() < self.width.into()) {
+            return self.lane(value.0, value.1, known.bits() as u32);
+        }
         self.spill(&[value]);
         self.spilled(&[value], lane)[0]
     }

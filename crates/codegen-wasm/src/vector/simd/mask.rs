@@ -1,6 +1,6 @@
 //! Varying conditions, and the set of lanes that are running.
 
-use cuda2wasm_ir::{BinaryOp, CompareOp, Type};
+use cuda2wasm_ir::{BinaryOp, CompareOp, Type, eval};
 
 use super::{Bounded, Lanes, Simd, Vectors, lane_size};
 use crate::code::{Node, Pure};
@@ -70,6 +70,15 @@ impl Simd<'_> {
 
     pub(super) fn compare(&mut self, op: CompareOp, args: [&Lanes; 2], ty: Type) -> Mask {
         use {CompareOp::*, Pure::*};
+        if let Some(bits) = self.known_comparison(op, args, ty) {
+            let vectors = self
+                .gather(Type::I32, |simd, lane| simd.code.constant(-((bits >> lane & 1) as i32)));
+            let (all, none) = (
+                self.code.constant(bits.count_ones() == self.width),
+                self.code.constant(bits == 0),
+            );
+            return Mask { vectors, all, none };
+        }
         let [mut a, mut b] = args.map(|arg| self.vectors(arg, ty));
         if ty == Type::I64 && matches!(op, Ult | Ule) {
             let sign = self.splat_constant(i64::MIN);
@@ -101,6 +110,29 @@ impl Simd<'_> {
         Mask { vectors, all, none }
     }
 
+    /// A bit for each lane, if the comparison is of constants, as `lane == 0` is in a whole warp.
+    fn known_comparison(&mut self, op: CompareOp, args: [&Lanes; 2], ty: Type) -> Option<u32> {
+        let is_known = |arg: &&Lanes| matches!(**arg, Lanes::Uniform(base) | Lanes::Affine { base, .. } if self.code.known(base).is_some());
+        args.iter().all(is_known).then_some(())?;
+        (0..self.width).try_fold(0, |bits, lane| {
+            let [a, b] = args.map(|arg| self.lane(arg, ty, lane));
+            Some(
+                bits | u32::from(eval::compare(op, self.code.known(a)?, self.code.known(b)?))
+                    << lane,
+            )
+        })
+    }
+
+    /// A bit for each lane of a mask that is a constant.
+    fn known_bits(&self, mask: &[Node]) -> Option<u32> {
+        mask.iter().rev().try_fold(0, |bits, &vector| match self.code.recipe(vector)? {
+            (Pure::V128Const(bytes), _) => Some(
+                (0..4).rev().fold(bits, |bits, lane| bits << 1 | u32::from(bytes[4 * lane] & 1)),
+            ),
+            _ => None,
+        })
+    }
+
     /// `a` where `mask` is set, and `b` elsewhere.
     pub fn blend(&mut self, mask: &[Node], a: &[Node], b: &[Node]) -> Vectors {
         let zero = self.splat_constant(0);
@@ -114,8 +146,10 @@ impl Simd<'_> {
                 let low = index as u8 % 2 * 2;
                 chosen = self.shuffle(chosen, chosen, [low, low, low + 1, low + 1]);
             }
+            let known = self.known_bits(&mask[index >> u8::from(wide)..][..1]);
             match (a == zero, b == zero) {
-                _ if a == b => a,
+                _ if a == b || known == Some(15) => a,
+                _ if known == Some(0) => b,
                 (_, true) => self.code.pure(Pure::V128And, &[a, chosen]),
                 (true, _) => self.code.pure(Pure::V128AndNot, &[b, chosen]),
                 _ => self.code.pure(Pure::Blend, &[a, b, chosen]),
@@ -163,6 +197,9 @@ impl Simd<'_> {
 
     /// Whether any lane is set.
     pub fn any(&mut self, mask: &[Node]) -> Node {
+        if let Some(bits) = self.known_bits(mask) {
+            return self.code.constant(bits != 0);
+        }
         let negated: Option<Vectors> =
             mask.iter().map(|&vector| self.negation_of(vector)).collect();
         let (vectors, join, empty) = match &negated {
@@ -176,6 +213,9 @@ impl Simd<'_> {
 
     /// A bit for each lane.
     pub fn bits(&mut self, mask: &[Node]) -> Node {
+        if let Some(bits) = self.known_bits(mask) {
+            return self.code.word(bits);
+        }
         let mut bits = self.code.word(0);
         let (group, lanes) = if mask.len() >= 4 { (4, 16) } else { (1, 4) };
         for (index, vectors) in (0..).zip(mask.chunks(group)) {
@@ -218,6 +258,9 @@ impl Simd<'_> {
     }
 
     fn not(&mut self, vector: Node) -> Node {
+        if let Some((Pure::V128Const(bytes), _)) = self.code.recipe(vector) {
+            return self.code.pure(Pure::V128Const(bytes.map(|byte| !byte)), &[]);
+        }
         self.negation_of(vector).unwrap_or_else(|| self.code.pure(Pure::V128Not, &[vector]))
     }
 
