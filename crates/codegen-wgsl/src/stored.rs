@@ -68,7 +68,9 @@ fn forms(kernel: &Prepared) -> Vec<Form> {
         (is_small && fast.memory == Memory::Bound).then_some(with(Threads::Folded)),
         Some(Form::GENERAL),
     ];
-    let has_doubles = explain::computes_in_double(kernel.source());
+    // A device's `f64` may flush subnormal numbers too.
+    let has_doubles =
+        kernel.context.options.contract && explain::computes_in_double(kernel.source());
     let native = |form| has_doubles.then_some(Form { doubles: Doubles::Native, ..form });
     forms.into_iter().flatten().flat_map(|form| native(form).into_iter().chain([form])).collect()
 }
