@@ -8,6 +8,9 @@ use cuda2wasm_format::Globals;
 
 use crate::{Launch, Output, Properties, Result, Signature, Statistics};
 
+/// A fill copies this many bytes at a time, and not one element.
+const FILL_RUN: usize = 4096;
+
 /// A device's memory and its way from source to code.
 pub(crate) trait Driver: Send + Sync {
     fn properties(&self) -> Properties;
@@ -51,10 +54,13 @@ pub(crate) trait Allocation: Any + Send + Sync {
     /// Repeats a pattern whose length divides its own.
     fn fill(&mut self, pattern: &[u8]) -> Result<()> {
         self.write(&mut |bytes| {
-            if pattern.iter().all(|&byte| byte == pattern[0]) {
-                bytes.fill(pattern[0]);
-            } else {
-                bytes.chunks_mut(pattern.len()).for_each(|chunk| chunk.copy_from_slice(pattern));
+            let is_one_byte = pattern.iter().all(|&byte| byte == pattern[0]);
+            if is_one_byte {
+                return bytes.fill(pattern[0]);
+            }
+            let run = pattern.repeat(FILL_RUN.div_ceil(pattern.len()));
+            for chunk in bytes.chunks_mut(run.len()) {
+                chunk.copy_from_slice(&run[..chunk.len()]);
             }
         })
     }

@@ -24,9 +24,21 @@ pub fn all() -> Vec<Judge> {
         Judge { name: "tint", available: tint::available, check: tint::check },
         #[cfg(feature = "webgpu")]
         Judge { name: "naga", available: || Ok(()), check: naga },
+        #[cfg(not(feature = "webgpu"))]
+        left_out("naga"),
+        #[cfg(not(feature = "cuda"))]
+        left_out("nvrtc"),
         #[cfg(feature = "cuda")]
         Judge { name: "nvrtc", available: || Ok(cuda2wasm_runtime::check_nvrtc()?), check: nvrtc },
     ]
+}
+
+#[cfg(not(all(feature = "cuda", feature = "webgpu")))]
+fn left_out(name: &'static str) -> Judge {
+    fn missing() -> Result<()> {
+        anyhow::bail!("it needs a cargo feature, which `cargo xtask test` turns on")
+    }
+    Judge { name, available: missing, check: |_| missing() }
 }
 
 /// Calls `check` with each shader of a file, and its text.

@@ -100,10 +100,10 @@ struct Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        // SAFETY: it is freed once, after all work has ended. A lost device has nothing to free.
-        let _ = self.gpu.call(|| {
-            result::ctx::synchronize().and_then(|()| unsafe { result::free_sync(self.address) })
-        });
+        // SAFETY: it is freed once, after all work has ended.
+        let free = |()| unsafe { result::free_sync(self.address) };
+        // A lost device has nothing to free.
+        let _ = self.gpu.call(|| result::ctx::synchronize().and_then(free));
         lock(&self.gpu.counts).remove(self.size);
     }
 }

@@ -18,12 +18,13 @@ use crate::{Invocation, console};
 
 /// What a device left, and how long it took.
 type Ran = (Vec<Snapshot>, Duration);
+type Run<'a> = Box<dyn Fn(&Device) -> Result<Ran> + 'a>;
 
 /// Something to run on each device.
 struct Check<'a> {
     name: String,
     expected: Vec<Snapshot>,
-    run: Box<dyn Fn(&Device) -> Result<Ran> + 'a>,
+    run: Run<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
