@@ -120,12 +120,18 @@ impl<'a> Selector<'a> {
     fn add_declaration(&mut self, item: &Item) -> Result<()> {
         let index = self.candidates.len();
         let is_own = self.bundled_path(item).is_none();
+        // A host's header may have `constexpr` operators too, which would bring all of it in.
+        let is_meant =
+            item.keywords.has(Keyword::Device) || self.reached.contains(&item.tokens.start);
         for name in item.names {
-            match name.id {
-                id if is_own && IMPLIED.contains(&self.cx.spell(id)) => self.wanted.push(index),
-                Id::Plain(name) => self.by_name.entry(name).or_default().push(index),
-                // An operator or constructor is used without being named.
-                _ => self.wanted.push(index),
+            // An operator or constructor is also used without being named.
+            let is_implied =
+                !matches!(name.id, Id::Plain(_)) || IMPLIED.contains(&self.cx.spell(name.id));
+            if is_own && is_implied && (is_meant || name.role == Role::Tag) {
+                self.wanted.push(index);
+            }
+            if let Id::Plain(name) = name.id {
+                self.by_name.entry(name).or_default().push(index);
             }
             if let (Role::NamespaceAlias, Id::Plain(alias)) = (name.role, name.id) {
                 self.namespaces.insert(alias);
@@ -139,7 +145,7 @@ impl<'a> Selector<'a> {
 
     /// Whether NVRTC should get it: all that is the user's, and of ours the standard library.
     fn is_portable(&self, item: &Item, namespace: &str) -> bool {
-        let Some(path) = self.bundled_path(item) else { return true };
+        let Some(path) = self.bundled_path(item) else { return !self.imports_host_name(item) };
         let is_standard = STANDARD_HEADERS.contains(&path);
         let is_template = matches!(item.kind, ItemKind::Template);
         let is_type = item.names.iter().all(|name| matches!(name.role, Role::Tag | Role::Alias));
@@ -156,6 +162,17 @@ impl<'a> Selector<'a> {
             _ if is_template => path == "builtin/math.h" || is_among(&RETIRED),
             _ => (is_standard || is_among(&RETIRED)) && !self.words(item.tokens).any(is_hidden),
         }
+    }
+
+    /// Whether it is `using std::name;` for a name that only the host's library has.
+    fn imports_host_name(&self, item: &Item) -> bool {
+        let spell = |word| self.cx.spell(Id::Plain(word));
+        let is_known =
+            |word| self.by_name.contains_key(&word) || BUILT_INTO_NVRTC.contains(&spell(word));
+        let mut words = self.words(item.tokens);
+        item.names.iter().any(|name| name.role == Role::Using)
+            && words.next().is_some_and(|first| spell(first) == "std")
+            && !words.all(is_known)
     }
 
     fn is_for_device(&self, item: &Item) -> bool {
