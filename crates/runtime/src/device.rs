@@ -103,6 +103,7 @@ impl Statistics {
 /// Settings for a new device.
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(not(feature = "webgpu"), expect(dead_code, reason = "some are only for GPUs"))]
 pub struct Builder {
     backend: Backend,
     output: Output,
