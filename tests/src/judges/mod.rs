@@ -3,7 +3,7 @@
 mod tint;
 
 use anyhow::{Context, Result};
-use cuda2wasm_compiler::compile;
+use cuda2wasm_compiler::{WgslVariant, compile, compile_to_wgsl};
 use cuda2wasm_format::wgsl::Shader;
 
 use crate::kernel_file::KernelFile;
@@ -41,13 +41,21 @@ fn left_out(name: &'static str) -> Judge {
     Judge { name, available: missing, check: |_| missing() }
 }
 
-/// Calls `check` with each shader of a file, and its text.
+/// Calls `check` with each shader of a file and its text, and with what `--target wgsl` writes.
 fn each_shader(file: &KernelFile, check: impl Fn(&Shader, &str) -> Result<()>) -> Result<()> {
     for options in file.compilations()? {
         let shaders = compile(file.source(), &options)?.shaders.context("there are no shaders")?;
         for (index, shader) in shaders.kernels.iter().flat_map(|it| it.shaders.iter().enumerate()) {
             check(shader, &shaders.source(shader))
                 .with_context(|| format!("shader {index} of `{}`", shader.entry_point))?;
+        }
+        if shaders.kernels.iter().all(|kernel| kernel.refusal.is_none()) {
+            let wgsl = compile_to_wgsl(file.source(), &options, WgslVariant::Fast)?;
+            for (kernel, (_, entry_point)) in shaders.kernels.iter().zip(wgsl.entry_points) {
+                let core = kernel.shaders.iter().find(|shader| shader.features.is_empty());
+                let shader = Shader { entry_point, ..core.context("no shader is core")?.clone() };
+                check(&shader, &wgsl.text).context("the WGSL file")?;
+            }
         }
     }
     Ok(())

@@ -10,7 +10,8 @@ use super::Obstacle;
 
 /// The most levels that stay as they are.
 const MAX_HEIGHT: usize = 24;
-/// The most that may be left, as loops cannot be lifted. Tint accepts 63, and later passes add some.
+/// The most that may be left, as loops cannot be lifted. Later passes add some, and WGSL promises
+/// 127 levels of statements, of which a loop with its body takes two.
 const MAX_LEFT: usize = 52;
 
 pub fn run(function: &mut Function) -> Result<(), Obstacle> {

@@ -75,13 +75,16 @@ impl Judge {
     }
 
     /// Whether the two sides of a sum share a term, or each have a constant one. A fused product
-    /// cancels against the same product, rounded.
+    /// cancels against the same product, rounded, and in the remainder of a division.
     fn cancels(&self, sum: Value) -> bool {
         if let Expr::MulAdd(a, b, c) | Expr::Fma(a, b, c) = self.exprs[sum] {
             let factors = [a, b].map(|factor| self.unsigned(factor));
-            return match self.exprs[self.unsigned(c)] {
+            let term = self.unsigned(c);
+            let is_quotient_of_term =
+                |factor| matches!(self.exprs[factor], Expr::Binary(Fdiv, x, _) if x == term);
+            return match self.exprs[term] {
                 Expr::Binary(Fmul | FmulExact, x, y) => factors == [x, y] || factors == [y, x],
-                _ => factors.iter().any(|&factor| matches!(self.exprs[factor], Expr::Binary(Fdiv, x, _) if x == self.unsigned(c))),
+                _ => factors.into_iter().any(is_quotient_of_term),
             };
         }
         let &[a, b] = &self.terms(sum)[..] else { return false };

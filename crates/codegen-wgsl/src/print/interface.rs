@@ -20,6 +20,9 @@ use crate::legalize::Legalized;
 use crate::support::{DIRECTORY_BINDING, REPORT_BINDING, Routine};
 use crate::variable::{Element, Home, Variable, accessed};
 
+const WORKGROUP_RANK: &str =
+    "workgroup_id.x + workgroups.x * (workgroup_id.y + workgroups.y * workgroup_id.z)";
+
 /// What a shader's code refers to.
 #[derive(Default)]
 struct Census {
@@ -138,7 +141,7 @@ impl<'a> Interface<'a> {
     pub fn needs(&self) -> Vec<&'static str> {
         let folded = self.shader.form.threads != Threads::Direct;
         let optional = [(folded, "block_threads"), (self.census.reports(), "current_block")];
-        let optional = optional.into_iter().filter_map(|(needed, name)| needed.then_some(name));
+        let optional = needed(optional);
         [overrides::BLOCK_DIM[0]].into_iter().chain(optional).collect()
     }
 
@@ -151,7 +154,7 @@ impl<'a> Interface<'a> {
             (wide_atomics, Feature::WideAtomics),
             (self.shader.form.doubles == Doubles::Native, Feature::F64),
         ];
-        features.into_iter().filter_map(|(needed, feature)| needed.then_some(feature)).collect()
+        needed(features).collect()
     }
 
     pub fn workgroup_memory(&self) -> Size {
@@ -289,6 +292,8 @@ impl<'a> Interface<'a> {
     pub fn opening(&self, entry_point: &str) -> String {
         let (census, block_dim) = (&self.census, overrides::BLOCK_DIM.join(", "));
         let reads_thread = census.reads(|special| matches!(special, Special::ThreadIdx(_)));
+        let reads_grid = census.reads(|special| matches!(special, Special::GridDim(_)));
+        let reads_block = census.reads(|special| matches!(special, Special::BlockDim(_)));
         let reads_rank = census.reads(|special| special == Special::ThreadRank);
         let trades = census.calls(&[Routine::WarpBallot, Routine::WarpShuffle]);
         let inputs = [
@@ -301,12 +306,12 @@ impl<'a> Interface<'a> {
         let launch = self.launch_name();
         let statements = [
             (true, format!("let blockIdx = vec3<i32>({launch}.first_block + workgroup_id);")),
-            (census.reads(|special| matches!(special, Special::GridDim(_))), format!("let gridDim = vec3<i32>({launch}.grid_dim);")),
+            (reads_grid, format!("let gridDim = vec3<i32>({launch}.grid_dim);")),
             // With `let`, naga folds `blockDim.x` into a module that it then finds invalid.
-            (census.reads(|special| matches!(special, Special::BlockDim(_))), format!("var blockDim = vec3<i32>(vec3({block_dim}));")),
+            (reads_block, format!("var blockDim = vec3<i32>(vec3({block_dim}));")),
             (reads_thread, "let threadIdx = vec3<i32>(local_id);".into()),
             (reads_rank, "let threadRank = i32(local_index);".into()),
-            (census.uses_rank, "let workgroupRank = i32(workgroup_id.x + workgroups.x * (workgroup_id.y + workgroups.y * workgroup_id.z));".into()),
+            (census.uses_rank, format!("let workgroupRank = i32({WORKGROUP_RANK});")),
             (census.reports(), "current_block = blockIdx;".into()),
             (trades, "first_lane = subgroup_lane & ~31u;".into()),
             (census.counts(), "if (local_index == 0u) { atomicStore(&tally, 0); }".into()),
@@ -318,19 +323,9 @@ impl<'a> Interface<'a> {
             Threads::Folded => format!("min(block_threads, {FOLDED_INVOCATIONS}u)"),
         };
         let mut text = format!("@compute @workgroup_size({size})\nfn {entry_point}(\n");
-        text.extend(
-            inputs
-                .into_iter()
-                .filter(|&(needed, _)| needed)
-                .map(|(_, input)| format!("    {input},\n")),
-        );
+        text.extend(needed(inputs).map(|input| format!("    {input},\n")));
         text += ") {\n";
-        text.extend(
-            statements
-                .into_iter()
-                .filter(|&(needed, _)| needed)
-                .map(|(_, line)| format!("    {line}\n")),
-        );
+        text.extend(needed(statements).map(|line| format!("    {line}\n")));
         for (name, variable) in self.variables() {
             if let Home::Function(bytes) = variable.home {
                 text += &format!("    var {name}: {};\n", array_type(variable.element, bytes));
@@ -338,6 +333,11 @@ impl<'a> Interface<'a> {
         }
         text
     }
+}
+
+/// The items of a table whose conditions hold.
+fn needed<T>(table: impl IntoIterator<Item = (bool, T)>) -> impl Iterator<Item = T> {
+    table.into_iter().filter_map(|(holds, item)| holds.then_some(item))
 }
 
 fn element_type(element: Element) -> String {

@@ -6,29 +6,28 @@ use crate::support::Library;
 
 /// WGSL's keywords and reserved words, the built-in names that shaders use, and the printer's own.
 const RESERVED: &str = "\
-    alias break case const const_assert continue continuing default diagnostic discard else enable \
-    false fn for if let loop override requires return struct switch true var while \
-    NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await become \
-    binding_array cast catch class co_await co_return co_yield coherent column_major common compile \
-    compile_fragment concept const_cast consteval constexpr constinit crate debugger decltype delete \
-    demote demote_to_helper do dynamic_cast enum explicit export extends extern external fallthrough \
-    filter final finally friend from fxgroup get goto groupshared highp impl implements import inline \
-    instanceof interface layout lowp macro macro_rules match mediump meta mod module move mut mutable \
-    namespace new nil noexcept noinline nointerpolation non_coherent noncoherent noperspective null \
-    nullptr of operator package packoffset partition pass patch pixelfragment precise precision \
-    premerge priv protected pub public readonly ref regardless register reinterpret_cast require \
-    resource restrict self set shared sizeof smooth snorm static static_assert static_cast std \
-    subroutine super target template this thread_local throw trait try type typedef typeid typename \
-    typeof union unless unorm unsafe unsized use using varying virtual volatile wgsl where with \
-    writeonly yield \
-    array atomic bool f16 f32 f64 i16 i32 i64 u16 u32 u64 vec2 vec3 vec4 ptr sampler \
-    function private workgroup uniform storage read write read_write \
-    abs all any arrayLength atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad \
-    atomicMax atomicMin atomicOr atomicStore atomicXor bitcast ceil countLeadingZeros countOneBits \
-    countTrailingZeros floor fma max min round select sqrt storageBarrier subgroupBallot \
-    subgroupShuffle trunc workgroupBarrier workgroupUniformLoad \
-    block_y block_z dynamic_shared fused threadIdx blockIdx blockDim gridDim threadRank workgroupRank local_id local_index workgroup_id \
-    workgroups subgroup_lane";
+    alias break case const const_assert continue continuing default diagnostic discard else \
+    enable false fn for if let loop override requires return struct switch true var while NULL \
+    Self abstract active alignas alignof as asm asm_fragment async attribute auto await become \
+    binding_array cast catch class co_await co_return co_yield coherent column_major common \
+    compile compile_fragment concept const_cast consteval constexpr constinit crate debugger \
+    decltype delete demote demote_to_helper do dynamic_cast enum explicit export extends extern \
+    external fallthrough filter final finally friend from fxgroup get goto groupshared highp impl \
+    implements import inline instanceof interface layout lowp macro macro_rules match mediump \
+    meta mod module move mut mutable namespace new nil noexcept noinline nointerpolation \
+    non_coherent noncoherent noperspective null nullptr of operator package packoffset partition \
+    pass patch pixelfragment precise precision premerge priv protected pub public readonly ref \
+    regardless register reinterpret_cast require resource restrict self set shared sizeof smooth \
+    snorm static static_assert static_cast std subroutine super target template this thread_local \
+    throw trait try type typedef typeid typename typeof union unless unorm unsafe unsized use \
+    using varying virtual volatile wgsl where with writeonly yield array atomic bool f16 f32 f64 \
+    i16 i32 i64 u16 u32 u64 vec2 vec3 vec4 ptr sampler function private workgroup uniform storage \
+    read write read_write abs all any arrayLength atomicAdd atomicAnd atomicCompareExchangeWeak \
+    atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicXor bitcast ceil \
+    countLeadingZeros countOneBits countTrailingZeros floor fma max min round select sqrt \
+    storageBarrier subgroupBallot subgroupShuffle trunc workgroupBarrier workgroupUniformLoad \
+    block_y block_z dynamic_shared fused threadIdx blockIdx blockDim gridDim threadRank \
+    workgroupRank local_id local_index workgroup_id workgroups subgroup_lane";
 
 /// The names that nothing in a shader may take.
 pub struct Reserved<'a> {
