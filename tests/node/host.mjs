@@ -15,6 +15,7 @@ const RECORD = {
   block: 164,
   shared: 176,
   globals: 180,
+  taper: 184,
   arguments: 256,
 };
 const SETTERS = {
@@ -160,7 +161,8 @@ export class Host {
     const frames = this.workers.map(() => this.allocate(frameSize));
 
     const view = new DataView(this.memory.buffer, record);
-    view.setUint32(RECORD.chunk, 1, true);
+    view.setUint32(RECORD.chunk, 256, true);
+    view.setUint32(RECORD.taper, 3 * this.workers.length, true);
     view.setBigUint64(RECORD.blocks, BigInt(product(grid)), true);
     view.setBigUint64(RECORD.base, BASE, true);
     for (const axis of [0, 1, 2]) {

@@ -30,6 +30,7 @@ pub fn entry(
 
     let done = code.open_block();
     let claim = code.open_loop();
+    let chunk = tapered(&mut code, &launch, chunk, blocks);
     let first = code.load(Memory::I64AtomicRmwAdd, launch.record.at(record::NEXT_BLOCK), &[chunk]);
     let none_left = code.compare(CompareOp::Ule, blocks, first);
     code.br_if(none_left, done);
@@ -69,6 +70,17 @@ pub fn entry(
     code.close();
     code.close();
     code.finish()
+}
+
+/// How many blocks to claim now. Another worker may claim first, which does no harm.
+fn tapered(code: &mut Code, launch: &Launch, chunk: Node, blocks: Node) -> Node {
+    let next = code.load(Memory::I64AtomicLoad, launch.record.at(record::NEXT_BLOCK), &[]);
+    let taper = code.load_raw(Ty::I32, launch.record.at(record::TAPER));
+    let (taper, left) = (code.convert(Conversion::Zext, taper, Type::I64), code.sub(blocks, next));
+    // Division by zero gives the largest number.
+    let share = code.binary(BinaryOp::Udiv, left, taper);
+    let share = code.with(BinaryOp::Umax, share, 1);
+    code.binary(BinaryOp::Umin, share, chunk)
 }
 
 /// The three coordinates of a linear index.

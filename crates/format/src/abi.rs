@@ -45,7 +45,7 @@ pub mod launch {
     pub const NEXT_BLOCK: u32 = 0;
     /// `u32`, zero at first: the host sets it to make every worker trap soon.
     pub const STOP: u32 = 128;
-    /// `u32`: how many blocks a worker claims at a time, at least 1.
+    /// `u32`: the most blocks that a worker claims at a time, at least 1.
     pub const CHUNK: u32 = 132;
     /// `u64`: the number of blocks.
     pub const BLOCKS: u32 = 136;
@@ -59,6 +59,9 @@ pub mod launch {
     pub const DYNAMIC_SHARED: u32 = 176;
     /// `u32`: the offset of the module's globals in memory.
     pub const GLOBALS: u32 = 180;
+    /// `u32`: a worker claims no more than one block in this many of those left, or else one, so
+    /// that all workers end together. Zero sets no such limit.
+    pub const TAPER: u32 = 184;
     /// The arguments, each at its parameter's offset. A pointer is a device address.
     pub const ARGUMENTS: u32 = 256;
 }

@@ -18,7 +18,7 @@ use crate::code::{Code, Node};
 use crate::launch::Launch;
 
 /// The longest row for kernels that stream through memory: a few rows still fit in the cache.
-const LONG_ROW: u32 = 4096;
+const LONG_ROW: u32 = 8192;
 /// The longest row for kernels whose rows share cache lines: just one step.
 const SHORT_ROW: u32 = 16;
 

@@ -54,7 +54,7 @@ impl Executor {
         let frame_size = code.kernel(kernel).frame.size(threads, shape.shared);
         let workspace = self.workspace(&exclusive, frame_size, plan.workers)?;
         let workers = plan.workers.min(workspace.frames());
-        workspace.prepare(request, self.memory().base(), plan.chunk);
+        workspace.prepare(request, self.memory().base(), plan);
 
         let alarm = shape.timeout.map(|timeout| {
             let workspace = workspace.clone();

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 /// Nanoseconds of work that repay waking one more worker, which takes 10 to 40 µs to arrive.
 const WORK_PER_WORKER: f64 = 20_000.0;
-/// Nanoseconds in a chunk. Less, and workers fight over the block counter. More gains nothing, as
-/// memory streams are long by then, and leaves the others idle at the end.
-const CHUNK_TIME: (f64, f64) = (2_000.0, 100_000.0);
-/// Between those bounds, each worker gets about this many chunks, so that all end together.
-const CHUNKS_PER_WORKER: u64 = 32;
+/// The most nanoseconds in a chunk. A grid-stride loop needs this many to walk memory in long streams.
+const CHUNK_TIME: f64 = 400_000.0;
+/// A worker claims at most this fraction of its share of the blocks left, so that all end together.
+const TAPER_PER_WORKER: u32 = 3;
 /// The most blocks in a chunk of a kernel that has not been timed.
 const MAX_FIRST_CHUNK: u64 = 256;
 
@@ -18,6 +17,8 @@ pub(super) struct Plan {
     /// The calling thread counts as one.
     pub workers: usize,
     pub chunk: u32,
+    /// See [`cuda2wasm_format::abi::launch::TAPER`].
+    pub taper: u32,
 }
 
 /// What a kernel's threads have cost so far: the bits of an `f64` of nanoseconds, or zero.
@@ -41,15 +42,14 @@ impl Cost {
         let work = per_block * blocks as f64;
         let worth = if per_block > 0.0 { (work / WORK_PER_WORKER) as u64 } else { u64::MAX };
         let workers = worth.min(blocks).clamp(1, available as u64);
-        let fair = blocks / (workers * CHUNKS_PER_WORKER);
-        let chunk = if workers == 1 {
-            blocks
-        } else if per_block > 0.0 {
-            fair.clamp((CHUNK_TIME.0 / per_block) as u64, (CHUNK_TIME.1 / per_block) as u64)
-        } else {
-            fair.min(MAX_FIRST_CHUNK)
+        let (chunk, taper) = match workers as u32 {
+            1 => (blocks, 0),
+            workers if per_block > 0.0 => {
+                ((CHUNK_TIME / per_block) as u64, workers * TAPER_PER_WORKER)
+            }
+            workers => (MAX_FIRST_CHUNK, workers * TAPER_PER_WORKER),
         };
-        Plan { workers: workers as usize, chunk: chunk.clamp(1, 1 << 16) as u32 }
+        Plan { workers: workers as usize, chunk: chunk.clamp(1, 1 << 16) as u32, taper }
     }
 }
 
@@ -66,15 +66,15 @@ mod tests {
     #[test]
     fn workers_are_woken_only_for_enough_work() {
         assert_eq!(Cost::default().plan(1, 256, 8).workers, 1);
-        assert_eq!(Cost::default().plan(3, 256, 8), Plan { workers: 3, chunk: 1 });
-        assert_eq!(timed(100).plan(100, 256, 8), Plan { workers: 1, chunk: 100 });
+        assert_eq!(Cost::default().plan(3, 256, 8), Plan { workers: 3, chunk: 256, taper: 9 });
+        assert_eq!(timed(100).plan(100, 256, 8), Plan { workers: 1, chunk: 100, taper: 0 });
         assert_eq!(timed(100).plan(1000, 256, 8).workers, 5);
     }
 
     #[test]
     fn chunks_are_long_for_cheap_blocks_and_single_for_dear_ones() {
-        assert_eq!(timed(100).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 1000 });
-        assert_eq!(timed(1_000_000).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 1 });
+        assert_eq!(timed(100).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 4000, taper: 6 });
+        assert_eq!(timed(1_000_000).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 1, taper: 6 });
     }
 
     #[test]

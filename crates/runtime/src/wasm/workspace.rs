@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use cuda2wasm_format::abi::{self, frame, launch};
 
+use super::schedule::Plan;
 use crate::Result;
 use crate::cpu::{Memory, Record};
 use crate::driver::Request;
@@ -57,13 +58,14 @@ impl Workspace {
     }
 
     /// Writes the launch record.
-    pub fn prepare(&self, request: &Request, base: u64, chunk: u32) {
+    pub fn prepare(&self, request: &Request, base: u64, plan: Plan) {
         let shape = request.launch;
-        let mut fields = [0; (launch::GLOBALS + 4 - launch::STOP) as usize];
+        let mut fields = [0; (launch::TAPER + 8 - launch::STOP) as usize];
         let mut put = |offset: u32, bytes: &[u8]| {
             fields[(offset - launch::STOP) as usize..][..bytes.len()].copy_from_slice(bytes);
         };
-        put(launch::CHUNK, &chunk.to_le_bytes());
+        put(launch::CHUNK, &plan.chunk.to_le_bytes());
+        put(launch::TAPER, &plan.taper.to_le_bytes());
         put(launch::BLOCKS, &shape.grid.count().to_le_bytes());
         put(launch::BASE, &base.to_le_bytes());
         for (offset, size) in [(launch::GRID_DIM, shape.grid), (launch::BLOCK_DIM, shape.block)] {
