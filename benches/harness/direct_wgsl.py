@@ -23,8 +23,10 @@ OVERRIDES = "".join(
 class DirectWgsl(OnGpu):
     def __init__(self, binary: Path, job: Job) -> None:
         super().__init__(binary, job, "webgpu")
-        module = Path(self.args[0])
-        wasm = module.read_bytes()
+        ours = Path(self.args[0])
+        # Every runner of a job shares that file, so the edited module gets one of its own.
+        wasm, module = ours.read_bytes(), ours.with_suffix(".direct.wasm")
+        self.args[0] = str(module)
         shaders = json.loads(wasm[wasm.rindex(SECTION) + len(SECTION) :])
         (kernel,) = shaders["kernels"]
         # The first binds each pointer parameter in order, as the files in ../wgsl do.

@@ -69,6 +69,7 @@ pub(super) fn explain(kernel: &Kernel, source: &Source) -> Vec<Diagnostic> {
     }
     let steps = match &widths[..] {
         [] => String::new(),
+        [width] if width == "1" => ", in scalar steps, as most of its work is lane by lane".into(),
         [width] => format!(", {width} threads at a time"),
         _ => format!(", in {} phases of {} threads at a time", widths.len(), widths.join(", ")),
     };
