@@ -1,0 +1,1 @@
+//! Run CUDA kernels on any machine, with no toolkit.

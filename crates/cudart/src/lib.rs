@@ -1,0 +1,1 @@
+//! The CUDA runtime's C interface, for whole programs.

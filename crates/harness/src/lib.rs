@@ -1,0 +1,1 @@
+//! The benchmark suite, its statistics and its reports.

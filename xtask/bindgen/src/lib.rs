@@ -1,0 +1,1 @@
+//! Writes the JavaScript bindings of the compiler.
