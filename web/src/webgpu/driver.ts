@@ -1,0 +1,50 @@
+/** The device that runs a module's WGSL shaders, as crates/format/src/wgsl.rs says. */
+
+import type { Driver } from "../driver.ts";
+import { disposedError } from "../errors.ts";
+import { moduleError } from "../format/stored.ts";
+import { infoOf } from "./adapter.ts";
+import { Code } from "./code.ts";
+import { Buffers, pipelineOf, runOnce } from "./memory.ts";
+import { Queue } from "./queue.ts";
+
+export interface WebGpuOptions {
+  /** On WebGPU, use the slow shaders that report an access outside a buffer. */
+  checkAccesses?: boolean | undefined;
+}
+
+/** Leaves its cell other than zero if `fma` rounds once. */
+const FUSED_PROBE = `
+@group(0) @binding(0) var<storage, read_write> cell: f32;
+@compute @workgroup_size(1) fn main() { cell = fma(cell + 4097.0, cell + 4097.0, cell - 16785408.0); }`;
+
+/** `owned` says whether the device is ours to destroy. */
+export async function openWebGpu(device: GPUDevice, owned: boolean, options: WebGpuOptions): Promise<Driver> {
+  const queue = new Queue(device);
+  const buffers = new Buffers(queue);
+  const cell = buffers.kept("word", 4);
+  runOnce(queue, pipelineOf(queue, FUSED_PROBE), [{ buffer: cell }]);
+  const fused = new Uint32Array(await buffers.read(cell))[0] !== 0;
+  const gpu = { queue, buffers, fused, checkAccesses: options.checkAccesses ?? false };
+
+  const { vendor, architecture, description } = infoOf(device);
+  return {
+    backend: "webgpu",
+    description: `WebGPU on ${description || [vendor, architecture].join(" ").trim() || "an unnamed adapter"}`,
+    gpuDevice: device,
+    reserved: () => buffers.reserved,
+    allocate: (size, contents) => buffers.allocate(size, contents),
+    async load(module) {
+      const shaders = module.shaders();
+      if (!shaders) throw moduleError("it was compiled without shaders, so it runs only on the wasm back end");
+      return new Code(gpu, module.manifest, shaders);
+    },
+    flush: () => queue.flush(),
+    synchronize: () => queue.ended(),
+    dispose() {
+      queue.end(disposedError("device"));
+      buffers.destroyAll();
+      if (owned) device.destroy();
+    },
+  };
+}
