@@ -1,15 +1,16 @@
 //! A kernel's arguments: checked against its parameters, and laid out.
 
 use std::any::type_name;
+use std::ffi::c_void;
 use std::fmt;
 
-use cuda2wasm_format::{DataType, Param, Scalar};
+use cuda2wasm_format::{DataType, Param, Scalar, abi};
 use smallvec::SmallVec;
 
 use crate::driver::Allocation;
-use crate::{Buffer, Device, Element};
+use crate::{Buffer, Device, Element, Part, PartMut, Slice};
 
-/// One argument. Numbers, other [`Element`]s and references to buffers convert into it.
+/// One argument. Numbers, other [`Element`]s and references to buffers and their parts convert into it.
 #[derive(Clone, Debug)]
 pub struct Argument<'a> {
     bytes: SmallVec<[u8; 16]>,
@@ -82,12 +83,12 @@ impl<'a> Argument<'a> {
     }
 
     /// A pointer to a buffer, whatever the parameter points to.
-    pub fn untyped<T: Element>(buffer: &'a Buffer<T>) -> Self {
+    pub fn untyped<T: Element>(buffer: &'a Slice<T>) -> Self {
         Self::pointer(buffer, None)
     }
 
-    fn pointer<T: Element>(buffer: &'a Buffer<T>, element: Option<Layout>) -> Self {
-        let owner = Some(Owner { device: &buffer.device, allocation: &*buffer.allocation });
+    fn pointer<T: Element>(buffer: &'a Slice<T>, element: Option<Layout>) -> Self {
+        let owner = Some(Owner { device: buffer.device(), allocation: buffer.allocation() });
         let address = buffer.address().to_le_bytes();
         Self { kind: Kind::Pointer { owner, element }, ..Self::bytes(&address) }
     }
@@ -103,7 +104,7 @@ impl<'a> Argument<'a> {
     fn fits(&self, ty: &DataType, device: &Device) -> bool {
         match (self.kind, ty) {
             (Kind::Pointer { owner, element }, DataType::Pointer { pointee, .. }) => {
-                owner.is_none_or(|owner| owner.device.is(device))
+                owner.is_none_or(|owner| owner.device == device)
                     && element.is_none_or(|element| element.is_element_of(pointee))
             }
             (Kind::Pointer { .. }, _) => false,
@@ -112,11 +113,22 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// The alignment that a parameter needs and this slice lacks, which is a fault on a GPU.
+    fn missing_alignment(&self, ty: &DataType) -> Option<u32> {
+        let (Kind::Pointer { owner: Some(owner), .. }, DataType::Pointer { pointee, .. }) =
+            (self.kind, ty)
+        else {
+            return None;
+        };
+        let align = pointee.align().min(abi::ALIGN);
+        (!owner.allocation.address().is_multiple_of(align.into())).then_some(align)
+    }
+
     fn describe(&self, device: &Device) -> String {
         match self.kind {
             Kind::Bytes => format!("{} bytes", self.bytes.len()),
             Kind::Value(Layout { name, .. }) => format!("a value of `{name}`"),
-            Kind::Pointer { owner: Some(owner), .. } if !owner.device.is(device) => {
+            Kind::Pointer { owner: Some(owner), .. } if owner.device != device => {
                 "a buffer of another device".into()
             }
             Kind::Pointer { element: Some(Layout { name, .. }), .. } => {
@@ -140,17 +152,36 @@ impl From<bool> for Argument<'_> {
     }
 }
 
-impl<'a, T: Element> From<&'a Buffer<T>> for Argument<'a> {
-    fn from(buffer: &'a Buffer<T>) -> Self {
-        Self::pointer(buffer, Some(Layout::of::<T>()))
-    }
+/// What a typed launch takes for a `T*`: a reference to a buffer of `T` or to a part of one. For a
+/// `void*` or a `char*`, `T` is [`c_void`], and any buffer will do.
+///
+/// An [`Argument`], such as [`Argument::null`], is taken too, and checked at the launch.
+#[diagnostic::on_unimplemented(
+    message = "this kernel takes a buffer of `{T}` here, and was given `{Self}`",
+    label = "expected `&Buffer<{T}>`, `&mut Buffer<{T}>` or a slice of one"
+)]
+pub trait Pointer<'a, T>: Into<Argument<'a>> {}
+
+#[diagnostic::do_not_recommend]
+impl<'a, T> Pointer<'a, T> for Argument<'a> {}
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<'a, T: Element> From<$pointer> for Argument<'a> {
+            fn from(slice: $pointer) -> Self {
+                Self::pointer::<T>(slice, Some(Layout::of::<T>()))
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'a, T: Element> Pointer<'a, T> for $pointer {}
+        #[diagnostic::do_not_recommend]
+        impl<'a, T: Element> Pointer<'a, c_void> for $pointer {}
+    )*};
 }
 
-impl<'a, T: Element> From<&'a mut Buffer<T>> for Argument<'a> {
-    fn from(buffer: &'a mut Buffer<T>) -> Self {
-        Self::from(&*buffer)
-    }
-}
+pointers!(&'a Buffer<T>, &'a Slice<T>, &'a Part<'_, T>, &'a PartMut<'_, T>);
+pointers!(&'a mut Buffer<T>, &'a mut Slice<T>, &'a mut PartMut<'_, T>);
 
 /// All of a kernel's arguments: a tuple of what converts to [`Argument`], or a slice of them.
 pub trait Arguments<'a> {
@@ -202,6 +233,11 @@ pub(crate) fn pack(
         if !argument.fits(ty, device) {
             let (size, given) = (ty.size(), argument.describe(device));
             return Err(format!("`{name}` is `{ty}` ({size} bytes), and was given {given}"));
+        }
+        if let Some(align) = argument.missing_alignment(ty) {
+            return Err(format!(
+                "`{name}` is `{ty}`, and its slice must start at a multiple of {align} bytes"
+            ));
         }
         packed.resize(*offset as usize, 0);
         packed.extend_from_slice(&argument.bytes);

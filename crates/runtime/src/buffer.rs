@@ -1,47 +1,55 @@
-//! Typed arrays in device memory.
+//! Typed arrays in device memory, and parts of them.
 
-use std::fmt;
 use std::marker::PhantomData;
+use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+use std::{fmt, ptr, slice};
 
-use bytemuck::Pod;
-use cuda2wasm_format::{Scalar, abi};
+use cuda2wasm_format::abi;
 
 use crate::driver::{Allocation, Running};
-use crate::{Activity, Device, Error, Result};
+use crate::{Activity, Device, Element, Error, Result};
 
-/// A type that a buffer can hold and a kernel can take by value. For a `#[repr(C)]` struct, an
-/// empty `impl` is enough.
-pub trait Element: Pod + Send + Sync {
-    /// The number that it consists of, if it is a number or an array of them.
-    const SCALAR: Option<Scalar> = None;
-}
+/// An array in a device's memory, which goes back to the pool when dropped. Its methods are those
+/// of [`Slice`].
+pub struct Buffer<T>(Handle<T>);
 
-macro_rules! elements {
-    ($($rust:ty => $scalar:ident),*) => {$(
-        impl Element for $rust {
-            const SCALAR: Option<Scalar> = Some(Scalar::$scalar);
-        }
-    )*};
-}
+/// Consecutive elements in a device's memory. It is to a [`Buffer`] what `[T]` is to a `Vec`, so a
+/// function that takes `&Slice<T>` takes a whole buffer or any part of one.
+///
+/// ```
+/// # let device = cuda2wasm_runtime::Device::wasm()?;
+/// let mut buffer = device.upload(&[1, 2, 3, 4])?;
+/// buffer.slice_mut(2..)?.fill(0)?;
+/// assert_eq!(buffer.slice(1..3)?.download()?, [2, 0]);
+/// # Ok::<(), cuda2wasm_runtime::Error>(())
+/// ```
+// It has one handle. Being unsized keeps `mem::swap` from taking that out of its borrow.
+#[repr(transparent)]
+pub struct Slice<T>([Handle<T>]);
 
-elements!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32);
-elements!(i64 => I64, u64 => U64, f32 => F32, f64 => F64);
-#[cfg(target_pointer_width = "64")]
-elements!(isize => I64, usize => U64);
+/// A borrowed part of a buffer, from [`Slice::slice`].
+pub struct Part<'a, T>(Handle<T>, PhantomData<&'a Slice<T>>);
 
-impl<T: Element, const N: usize> Element for [T; N]
-where
-    Self: Pod,
-{
-    const SCALAR: Option<Scalar> = T::SCALAR;
-}
+/// A mutably borrowed part of a buffer, from [`Slice::slice_mut`].
+pub struct PartMut<'a, T>(Handle<T>, PhantomData<&'a mut Slice<T>>);
 
-/// An array in a device's memory, which goes back to the pool when dropped.
-pub struct Buffer<T> {
-    pub(crate) device: Device,
-    pub(crate) allocation: Box<dyn Allocation>,
+struct Handle<T> {
+    device: Device,
+    allocation: Box<dyn Allocation>,
     len: usize,
     element: PhantomData<T>,
+}
+
+impl<T> Handle<T> {
+    fn as_slice(&self) -> &Slice<T> {
+        // SAFETY: `Slice` is transparent.
+        unsafe { &*(ptr::from_ref(slice::from_ref(self)) as *const Slice<T>) }
+    }
+
+    fn as_slice_mut(&mut self) -> &mut Slice<T> {
+        // SAFETY: `Slice` is transparent.
+        unsafe { &mut *(ptr::from_mut(slice::from_mut(self)) as *mut Slice<T>) }
+    }
 }
 
 impl<T: Element> Buffer<T> {
@@ -53,28 +61,45 @@ impl<T: Element> Buffer<T> {
     }
 
     pub(crate) fn over(device: &Device, allocation: Box<dyn Allocation>, len: usize) -> Self {
-        Self { device: device.clone(), allocation, len, element: PhantomData }
+        Self(Handle { device: device.clone(), allocation, len, element: PhantomData })
     }
+}
 
+impl<T: Element> Slice<T> {
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.len
+        self.0[0].len
     }
 
     /// Whether it has no elements.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
+    }
+
+    /// The device whose memory it is in.
+    pub fn device(&self) -> &Device {
+        &self.0[0].device
     }
 
     /// What a pointer to it holds, for a pointer inside a struct or another buffer.
     pub fn address(&self) -> u64 {
-        self.allocation.address()
+        self.allocation().address()
+    }
+
+    /// The elements in `range`, without copying.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Part<'_, T>> {
+        Ok(Part(self.part(range)?, PhantomData))
+    }
+
+    /// Like [`slice`](Self::slice), for changing them.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<PartMut<'_, T>> {
+        Ok(PartMut(self.part(range)?, PhantomData))
     }
 
     /// Looks at the elements. A CPU lends them in place, and meanwhile starts no kernel.
     pub fn read<R>(&self, view: impl FnOnce(&[T]) -> R) -> Result<R> {
         let (mut view, mut result) = (Some(view), None);
-        self.allocation.read(&mut |bytes| {
+        self.allocation().read(&mut |bytes| {
             result = view.take().map(|view| view(bytemuck::cast_slice(bytes)));
         })?;
         Ok(result.expect(VIEWED))
@@ -83,7 +108,7 @@ impl<T: Element> Buffer<T> {
     /// Changes the elements. A CPU lends them in place, and meanwhile starts no kernel.
     pub fn write<R>(&mut self, view: impl FnOnce(&mut [T]) -> R) -> Result<R> {
         let (mut view, mut result) = (Some(view), None);
-        self.allocation.write(&mut |bytes| {
+        self.0[0].allocation.write(&mut |bytes| {
             result = view.take().map(|view| view(bytemuck::cast_slice_mut(bytes)));
         })?;
         Ok(result.expect(VIEWED))
@@ -91,10 +116,16 @@ impl<T: Element> Buffer<T> {
 
     /// A copy of the elements.
     pub fn download(&self) -> Result<Vec<T>> {
-        let mut values = vec![T::zeroed(); self.len];
-        let copy = || self.allocation.download(bytemuck::cast_slice_mut(&mut values));
-        self.device.transfer(Activity::Download, self.size(), copy)?.wait()?;
+        let mut values = bytemuck::zeroed_vec(self.len());
+        self.copy_to(&mut values)?;
         Ok(values)
+    }
+
+    /// Copies the elements to `values`, which has the same length.
+    pub fn copy_to(&self, values: &mut [T]) -> Result<()> {
+        check_size(self.size(), size_of_val(values))?;
+        let copy = || self.allocation().download(bytemuck::cast_slice_mut(values));
+        self.device().transfer(Activity::Download, self.size(), copy)?.wait().map(drop)
     }
 
     /// Replaces every element.
@@ -105,8 +136,8 @@ impl<T: Element> Buffer<T> {
 
     /// Replaces every element from another buffer of the same device and length.
     pub fn copy_from_buffer(&mut self, source: &Self) -> Result<()> {
-        self.device.check_owns(&source.device)?;
-        self.check_len(source.len)?;
+        self.device().check_owns(source.device())?;
+        self.check_len(source.len())?;
         self.start_copy(source)?.wait().map(drop)
     }
 
@@ -115,40 +146,98 @@ impl<T: Element> Buffer<T> {
         self.start_fill(value)?.wait().map(drop)
     }
 
+    pub(crate) fn allocation(&self) -> &dyn Allocation {
+        &*self.0[0].allocation
+    }
+
     /// A second handle, for a stream.
-    pub(crate) fn share(&self) -> Self {
-        Self { device: self.device.clone(), allocation: self.allocation.share(), ..*self }
+    pub(crate) fn share(&self) -> Buffer<T> {
+        Buffer::over(self.device(), self.allocation().share(), self.len())
     }
 
     pub(crate) fn check_len(&self, len: usize) -> Result<()> {
-        let mismatch = Error::Size { from: len * size_of::<T>(), to: self.size() };
-        if len == self.len { Ok(()) } else { Err(mismatch) }
+        check_size(len * size_of::<T>(), self.size())
     }
 
     pub(crate) fn start_upload(&mut self, values: &[T]) -> Result<Running> {
-        let (size, bytes) = (self.size(), bytemuck::cast_slice(values));
-        self.device.transfer(Activity::Upload, size, || self.allocation.upload(bytes))
+        self.start(Activity::Upload, |to| to.upload(bytemuck::cast_slice(values)))
     }
 
     pub(crate) fn start_copy(&mut self, source: &Self) -> Result<Running> {
-        let copy = || self.allocation.copy(&*source.allocation);
-        self.device.transfer(Activity::Copy, source.size(), copy)
+        self.start(Activity::Copy, |to| to.copy(source.allocation()))
     }
 
     pub(crate) fn start_fill(&mut self, value: T) -> Result<Running> {
-        let (size, pattern) = (self.size(), bytemuck::bytes_of(&value));
-        self.device.transfer(Activity::Fill, size, || self.allocation.fill(pattern))
+        self.start(Activity::Fill, |to| to.fill(bytemuck::bytes_of(&value)))
+    }
+
+    fn start(
+        &mut self,
+        activity: Activity,
+        change: impl FnOnce(&mut dyn Allocation) -> Result<()>,
+    ) -> Result<Running> {
+        let (size, Handle { device, allocation, .. }) = (self.size(), &mut self.0[0]);
+        device.transfer(activity, size, || change(&mut **allocation))
+    }
+
+    fn part(&self, range: impl RangeBounds<usize>) -> Result<Handle<T>> {
+        let len = self.len();
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => len,
+        };
+        if start > end || end > len {
+            return Err(Error::Range { start, end, len });
+        }
+        let allocation = self.allocation().part(start * size_of::<T>()..end * size_of::<T>());
+        Ok(Buffer::over(self.device(), allocation, end - start).0)
     }
 
     fn size(&self) -> usize {
-        self.len * size_of::<T>()
+        self.len() * size_of::<T>()
     }
 }
 
 const VIEWED: &str = "an allocation calls its view once";
 
-impl<T: Element> fmt::Debug for Buffer<T> {
+fn check_size(from: usize, to: usize) -> Result<()> {
+    if from == to { Ok(()) } else { Err(Error::Size { from, to }) }
+}
+
+macro_rules! slices {
+    (shared: $($shared:ty),*; mutable: $($mutable:ty),*) => {
+        $(impl<T> Deref for $shared {
+            type Target = Slice<T>;
+
+            fn deref(&self) -> &Slice<T> {
+                self.0.as_slice()
+            }
+        }
+
+        impl<T: Element> fmt::Debug for $shared {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                (**self).fmt(f)
+            }
+        })*
+
+        $(impl<T> DerefMut for $mutable {
+            fn deref_mut(&mut self) -> &mut Slice<T> {
+                self.0.as_slice_mut()
+            }
+        })*
+    };
+}
+
+slices!(shared: Buffer<T>, Part<'_, T>, PartMut<'_, T>; mutable: Buffer<T>, PartMut<'_, T>);
+
+impl<T: Element> fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Buffer<{}>[{}]", std::any::type_name::<T>(), self.len)
+        write!(f, "Buffer<{}>[{}]", std::any::type_name::<T>(), self.len())
     }
 }

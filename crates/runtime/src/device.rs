@@ -1,17 +1,15 @@
 //! A place where kernels run.
 
-use std::num::NonZero;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{env, fmt, mem, thread};
+use std::{fmt, mem};
 
+#[cfg(feature = "compiler")]
 use cuda2wasm_compiler::{Options, Source};
 
 use crate::driver::{Driver, Running};
 use crate::{
-    Activity, Buffer, Element, Error, Module, Output, Profile, Result, Stream, lock, reference,
-    wasm,
+    Activity, Buffer, Builder, Element, Error, Module, Output, Profile, Result, Stream, lock,
 };
 
 /// A kind of device.
@@ -100,127 +98,14 @@ impl Statistics {
     }
 }
 
-/// Settings for a new device.
-#[derive(Clone, Debug)]
-#[must_use]
-#[cfg_attr(not(feature = "webgpu"), expect(dead_code, reason = "some are only for GPUs"))]
-pub struct Builder {
-    backend: Backend,
-    output: Output,
-    profile: bool,
-    pub(crate) index: usize,
-    pub(crate) core_webgpu: bool,
-    pub(crate) check_accesses: bool,
-    pub(crate) threads: usize,
-    pub(crate) memory_limit: u64,
-    pub(crate) relaxed_simd: bool,
-    pub(crate) cache: Option<PathBuf>,
-    pub(crate) optimize_reference: bool,
-}
-
-impl Builder {
-    /// The most threads that [`threads`](Self::threads) gives a device.
-    pub const MAX_THREADS: usize = 1024;
-
-    /// Chooses the kind of device. The default is [`Backend::Wasm`].
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// Chooses among several GPUs of that kind. The default, 0, is likely the fastest.
-    pub fn index(self, index: usize) -> Self {
-        Self { index, ..self }
-    }
-
-    /// Keeps a [`Profile`]. Each launch and transfer is then waited for, on streams too.
-    pub fn profile(self, profile: bool) -> Self {
-        Self { profile, ..self }
-    }
-
-    /// Holds `webgpu` to what every browser has: WebGPU's default limits and no optional feature.
-    pub fn core_webgpu(self, core_webgpu: bool) -> Self {
-        Self { core_webgpu, ..self }
-    }
-
-    /// Makes `webgpu` use its slowest shaders, in which an access outside a buffer is a fault.
-    pub fn check_accesses(self, check_accesses: bool) -> Self {
-        Self { check_accesses, ..self }
-    }
-
-    /// Sets how many threads may run blocks, the caller's included. The default is one a core.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads: threads.clamp(1, Self::MAX_THREADS), ..self }
-    }
-
-    /// Lowers the most bytes that allocations may take. A CPU has just under 3.75 GiB.
-    pub fn memory_limit(self, memory_limit: u64) -> Self {
-        Self { memory_limit, ..self }
-    }
-
-    /// With `false`, runs modules with plain SIMD even where the machine has fused multiply-add.
-    pub fn relaxed_simd(self, relaxed_simd: bool) -> Self {
-        Self { relaxed_simd, ..self }
-    }
-
-    /// Sets the folder that keeps machine code between runs, or with `None` keeps none. Whoever
-    /// can write there can run code in this process.
-    ///
-    /// The default is `$CUDA2WASM_CACHE_DIR`, where an empty value means none, or else `cuda2wasm`
-    /// in `$XDG_CACHE_HOME` or `~/.cache`.
-    pub fn cache(self, cache: Option<PathBuf>) -> Self {
-        Self { cache, ..self }
-    }
-
-    /// Sets where kernels print. The default is standard output.
-    pub fn output(self, output: Output) -> Self {
-        Self { output, ..self }
-    }
-
-    /// Makes the reference run optimised IR, to tell the optimiser's faults from a back end's.
-    pub fn optimize_reference(self, optimize_reference: bool) -> Self {
-        Self { optimize_reference, ..self }
-    }
-
-    /// Opens the device.
-    pub fn build(self) -> Result<Device> {
-        let driver: Arc<dyn Driver> = match self.backend {
-            Backend::Wasm => Arc::new(wasm::Wasm::new(&self)?),
-            Backend::Reference => Arc::new(reference::Reference::new(&self)?),
-            #[cfg(feature = "webgpu")]
-            Backend::WebGpu => Arc::new(crate::webgpu::WebGpu::new(&self)?),
-            #[cfg(feature = "cuda")]
-            Backend::Cuda => Arc::new(crate::cuda::Cuda::new(&self)?),
-            #[allow(unreachable_patterns, reason = "unless a feature is off")]
-            backend => {
-                let reason = format!("it was built without the cargo feature `{backend}`");
-                return Err(Error::Unavailable { backend, reason });
-            }
-        };
-        Ok(Device::new(driver, &self))
-    }
-
-    /// Opens each real GPU that this machine has a back end for, likely fastest first.
-    pub fn gpus(&self) -> impl Iterator<Item = Device> {
-        let open = |backend| self.clone().backend(backend).build().ok();
-        let devices = [Backend::Cuda, Backend::WebGpu].into_iter().filter_map(open);
-        devices.filter(|device| !device.properties().software)
-    }
-}
-
-fn default_cache() -> Option<PathBuf> {
-    if let Some(folder) = env::var_os("CUDA2WASM_CACHE_DIR") {
-        return (!folder.is_empty()).then(|| folder.into());
-    }
-    let caches = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(caches.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("cuda2wasm"))
-}
-
 /// A place where kernels run, with memory of its own. A clone is the same device.
 #[derive(Clone)]
 pub struct Device {
     pub(crate) driver: Arc<dyn Driver>,
     pub(crate) output: Output,
     profile: Option<Arc<Mutex<Profile>>>,
+    #[cfg(feature = "compiler")]
+    optimization: crate::Optimization,
 }
 
 impl Device {
@@ -229,25 +114,14 @@ impl Device {
             driver,
             output: settings.output.clone(),
             profile: settings.profile.then(Arc::default),
+            #[cfg(feature = "compiler")]
+            optimization: settings.optimization,
         }
     }
 
     /// The default settings, to change before opening a device.
     pub fn builder() -> Builder {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Builder {
-            backend: Backend::default(),
-            output: Output::stdout(),
-            profile: false,
-            index: 0,
-            core_webgpu: false,
-            check_accesses: false,
-            threads: cores.min(Builder::MAX_THREADS),
-            memory_limit: u64::MAX,
-            relaxed_simd: true,
-            cache: default_cache(),
-            optimize_reference: false,
-        }
+        Builder::default()
     }
 
     /// Opens a device that runs SIMD WebAssembly on every core.
@@ -296,13 +170,19 @@ impl Device {
     }
 
     /// Compiles and loads source that includes only bundled headers.
+    #[cfg(feature = "compiler")]
     pub fn compile(&self, source: &str) -> Result<Module> {
         self.compile_with(Source::new("kernel.cu", source), &Options::default())
     }
 
     /// Compiles and loads a file. [`Disk`](crate::Disk) lets it include headers.
+    #[cfg(feature = "compiler")]
     pub fn compile_with(&self, source: Source, options: &Options) -> Result<Module> {
-        Module::new(self, self.driver.compile(source, options)?)
+        let force_scalar = options.force_scalar || self.optimization == crate::Optimization::None;
+        Module::new(
+            self,
+            self.driver.compile(source, &Options { force_scalar, ..options.clone() })?,
+        )
     }
 
     /// Loads a module that `cuda2wasm transpile` wrote.
@@ -310,7 +190,7 @@ impl Device {
         Module::new(self, self.driver.load(wasm)?)
     }
 
-    /// A buffer of unspecified values, to fill with [`Buffer::write`] or from a kernel.
+    /// A buffer of unspecified values, to fill with [`write`](crate::Slice::write) or from a kernel.
     pub fn allocate<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         Buffer::new(self, len)
     }
@@ -329,12 +209,8 @@ impl Device {
         Ok(buffer)
     }
 
-    pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.driver, &other.driver)
-    }
-
     pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {
-        if self.is(owner) { Ok(()) } else { Err(Error::OtherDevice) }
+        if self == owner { Ok(()) } else { Err(Error::OtherDevice) }
     }
 
     pub(crate) fn is_profiled(&self) -> bool {
@@ -364,6 +240,15 @@ impl Device {
         Ok(Running::ENDED)
     }
 }
+
+/// Whether the two are the same device, and so can use each other's buffers.
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.driver, &other.driver)
+    }
+}
+
+impl Eq for Device {}
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

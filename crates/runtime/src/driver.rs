@@ -1,8 +1,10 @@
 //! What a back end implements. Checking, naming and relocating are done once, above these traits.
 
 use std::any::Any;
+use std::ops::Range;
 use std::time::Duration;
 
+#[cfg(feature = "compiler")]
 use cuda2wasm_compiler::{Messages, Options, Source};
 use cuda2wasm_format::Globals;
 
@@ -17,6 +19,7 @@ pub(crate) trait Driver: Send + Sync {
     fn statistics(&self) -> Statistics;
     /// Gives 256-aligned bytes with unspecified values.
     fn allocate(&self, bytes: u64) -> Result<Box<dyn Allocation>>;
+    #[cfg(feature = "compiler")]
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded>;
     fn load(&self, wasm: &[u8]) -> Result<Loaded>;
     /// Waits for the uploads, copies and fills that have been started.
@@ -32,7 +35,10 @@ pub(crate) trait Allocation: Any + Send + Sync {
     fn address(&self) -> u64;
     /// Another handle, for a stream. While it views the bytes, no other thread does.
     fn share(&self) -> Box<dyn Allocation>;
-    /// Calls `view` once if it succeeds, with the bytes aligned as on the device.
+    /// A handle to some of its bytes. The caller keeps it from being used while `self` is written,
+    /// and `self` while it is.
+    fn part(&self, bytes: Range<usize>) -> Box<dyn Allocation>;
+    /// Calls `view` once if it succeeds, with the bytes aligned at least as on the device.
     fn read(&self, view: &mut dyn FnMut(&[u8])) -> Result<()>;
     /// Like `read`, and keeps the changes.
     fn write(&mut self, view: &mut dyn FnMut(&mut [u8])) -> Result<()>;
@@ -117,6 +123,7 @@ pub(crate) struct Loaded {
     pub globals: Globals,
     /// The first bytes of the globals.
     pub data: Vec<u8>,
+    #[cfg(feature = "compiler")]
     pub messages: Messages,
 }
 

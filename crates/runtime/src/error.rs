@@ -3,9 +3,11 @@
 use std::time::Duration;
 use std::{fmt, io};
 
+#[cfg(feature = "compiler")]
 use cuda2wasm_compiler::{Report, Source};
 use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_format::{Cause, Location, ReadError};
+#[cfg(feature = "compiler")]
 use cuda2wasm_ir::{Diagnostic, SourceFile, SourceMap, Span};
 
 use crate::{Backend, Dim3};
@@ -18,6 +20,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// The source does not compile.
+    #[cfg(feature = "compiler")]
     #[error(transparent)]
     Compile(#[from] Report),
     /// The bytes are not a module that this version can load.
@@ -67,6 +70,16 @@ pub enum Error {
         /// Bytes in the destination.
         to: usize,
     },
+    /// A slice reaches outside its buffer.
+    #[error("elements {start}..{end} are not in a buffer of {len}")]
+    Range {
+        /// The first element.
+        start: usize,
+        /// The element after the last.
+        end: usize,
+        /// The buffer's length.
+        len: usize,
+    },
     /// A buffer or kernel of one device was given to another.
     #[error("a buffer or kernel belongs to another device")]
     OtherDevice,
@@ -92,8 +105,8 @@ pub enum Error {
         /// The device's limit.
         limit: u64,
     },
-    /// A launch or a wait was asked for inside [`read`](crate::Buffer::read) or
-    /// [`write`](crate::Buffer::write) on the same device, where it would wait for ever.
+    /// A launch or a wait was asked for inside [`read`](crate::Slice::read) or
+    /// [`write`](crate::Slice::write) on the same device, where it would wait for ever.
     #[error(
         "cannot launch or wait for a kernel while this thread is viewing a buffer of its device"
     )]
@@ -134,6 +147,7 @@ pub struct Refusal {
 
 impl Refusal {
     /// The refusal as a diagnostic that shows its line, given the source that was compiled.
+    #[cfg(feature = "compiler")]
     pub fn report(&self, source: Source) -> Option<Report> {
         self.place.as_ref()?.report(source, self.summary())
     }
@@ -173,6 +187,7 @@ pub struct Fault {
 
 impl Fault {
     /// The fault as a diagnostic that shows its line, given the source that was compiled.
+    #[cfg(feature = "compiler")]
     pub fn report(&self, source: Source) -> Option<Report> {
         self.place.as_ref()?.report(source, self.summary())
     }
@@ -225,6 +240,7 @@ impl Place {
         Some(Self { file, line, column })
     }
 
+    #[cfg(feature = "compiler")]
     fn report(&self, source: Source, message: String) -> Option<Report> {
         let Place { file, line, column } = self;
         let bytes =

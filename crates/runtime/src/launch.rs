@@ -93,7 +93,19 @@ impl Launch {
 
     /// Enough blocks of 256 for one thread an element, and at least one.
     pub fn cover(elements: usize) -> Self {
-        Self::new(u32::try_from(elements.div_ceil(256).max(1)).unwrap_or(u32::MAX), 256)
+        Self::cover_with([elements, 1, 1], 256)
+    }
+
+    /// Enough blocks of 32 by 8 for one thread a cell, with `x` along the width.
+    pub fn cover_2d(width: usize, height: usize) -> Self {
+        Self::cover_with([width, height, 1], (32, 8))
+    }
+
+    /// Enough blocks of the given shape for `threads` along `x`, `y` and `z`, and at least one.
+    pub fn cover_with(threads: [usize; 3], block: impl Into<Dim3>) -> Self {
+        let block: [u32; 3] = block.into().into();
+        let blocks = |axis: usize| threads[axis].div_ceil(block[axis].max(1) as usize).max(1);
+        Self::new([0, 1, 2].map(|axis| u32::try_from(blocks(axis)).unwrap_or(u32::MAX)), block)
     }
 
     /// Sets the bytes of dynamic shared memory.

@@ -19,16 +19,20 @@
 //!
 //! Everything here is `Send` and `Sync`. A device runs one launch at a time, and a [`Stream`] queues
 //! work for it. The public types know a back end only through the traits in `driver`. The cargo
-//! features `webgpu` and `cuda` add those back ends.
+//! features `webgpu` and `cuda` add those back ends. Without `compiler`, which is on by default,
+//! only stored modules run.
 
 mod arguments;
 mod buffer;
+mod builder;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod device;
 mod driver;
+mod element;
 mod error;
+#[cfg(feature = "compiler")]
 mod files;
 mod kernel;
 mod launch;
@@ -37,6 +41,7 @@ mod names;
 mod output;
 mod printf;
 mod profile;
+#[cfg(feature = "compiler")]
 mod reference;
 #[cfg(any(feature = "cuda", feature = "webgpu"))]
 mod remote;
@@ -47,12 +52,15 @@ mod webgpu;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use arguments::{Argument, Arguments};
-pub use buffer::{Buffer, Element};
+pub use arguments::{Argument, Arguments, Pointer};
+pub use buffer::{Buffer, Part, PartMut, Slice};
+pub use builder::{Builder, Optimization};
 #[cfg(feature = "cuda")]
 pub use cuda::{check_nvrtc, compile_with_nvrtc};
-pub use device::{Backend, Builder, Device, Properties, Statistics};
+pub use device::{Backend, Device, Properties, Statistics};
+pub use element::Element;
 pub use error::{Error, Fault, Place, Refusal, Result};
+#[cfg(feature = "compiler")]
 pub use files::Disk;
 pub use kernel::{Kernel, Signature};
 pub use launch::{Dim3, Launch};

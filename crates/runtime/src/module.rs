@@ -1,14 +1,14 @@
 //! Compiled code on a device, with its variables.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+#[cfg(feature = "compiler")]
 use cuda2wasm_compiler::Messages;
 use cuda2wasm_format::{Globals, Variable};
 
 use crate::driver::{Loaded, Program};
-use crate::{Buffer, Device, Element, Error, Kernel, Result, Signature, find_name, lock};
+use crate::{Buffer, Device, Element, Kernel, Result, Signature, Slice, find_name, lock};
 
 /// The kernels and variables of one source file, on one device. A clone is the same module.
 #[derive(Clone)]
@@ -21,12 +21,13 @@ pub(crate) struct Contents {
     variables: Vec<Variable>,
     globals: Mutex<Buffer<u8>>,
     pub globals_address: u64,
+    #[cfg(feature = "compiler")]
     messages: Messages,
 }
 
 impl Module {
     pub(crate) fn new(device: &Device, loaded: Loaded) -> Result<Self> {
-        let Loaded { program, kernels, globals, data, messages } = loaded;
+        let Loaded { program, kernels, globals, data, .. } = loaded;
         let Globals { size, variables, relocations } = globals;
         let mut globals = device.zeros::<u8>(size as usize)?;
         let globals_address = globals.address();
@@ -39,9 +40,16 @@ impl Module {
             }
         })?;
         let (device, globals) = (device.clone(), Mutex::new(globals));
-        let contents =
-            Contents { device, program, kernels, variables, globals, globals_address, messages };
-        Ok(Self(Arc::new(contents)))
+        Ok(Self(Arc::new(Contents {
+            device,
+            program,
+            kernels,
+            variables,
+            globals,
+            globals_address,
+            #[cfg(feature = "compiler")]
+            messages: loaded.messages,
+        })))
     }
 
     /// The device that it is loaded on.
@@ -50,6 +58,7 @@ impl Module {
     }
 
     /// What the compiler said about it. A module loaded from bytes has no messages.
+    #[cfg(feature = "compiler")]
     pub fn messages(&self) -> &Messages {
         &self.0.messages
     }
@@ -72,13 +81,9 @@ impl Module {
 
     /// A copy of a variable, as elements of any type whose size divides its own.
     pub fn read_variable<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        self.with_variable(name, |buffer, range| {
-            let mut values = vec![T::zeroed(); range.len() / size_of::<T>()];
-            let copy = bytemuck::cast_slice_mut::<T, u8>(&mut values);
-            if copy.len() != range.len() {
-                return Err(Error::Size { from: range.len(), to: copy.len() });
-            }
-            buffer.read(|bytes| copy.copy_from_slice(&bytes[range]))?;
+        self.with_variable(name, |variable| {
+            let mut values = bytemuck::zeroed_vec(variable.len() / size_of::<T>());
+            variable.copy_to(bytemuck::cast_slice_mut(&mut values))?;
             Ok(values)
         })
     }
@@ -86,29 +91,25 @@ impl Module {
     /// Replaces the start of a variable, or all of it, as `cudaMemcpyToSymbol` does.
     pub fn write_variable<T: Element>(&self, name: &str, values: &[T]) -> Result<()> {
         let values = bytemuck::cast_slice::<T, u8>(values);
-        self.with_variable(name, |buffer, range| {
-            if values.len() > range.len() {
-                return Err(Error::Size { from: values.len(), to: range.len() });
-            }
-            buffer.write(|bytes| bytes[range][..values.len()].copy_from_slice(values))
+        self.with_variable(name, |variable| {
+            variable.slice_mut(..values.len().min(variable.len()))?.copy_from(values)
         })
     }
 
-    /// Calls `act` with the buffer that holds a variable, and its place there.
+    /// Calls `act` with a variable's bytes.
     fn with_variable<R>(
         &self,
         name: &str,
-        act: impl FnOnce(&mut Buffer<u8>, Range<usize>) -> Result<R>,
+        act: impl FnOnce(&mut Slice<u8>) -> Result<R>,
     ) -> Result<R> {
         let names = self.variables().iter().map(|variable| variable.name.as_str());
         let index = find_name("variable", name, names)?;
         let Variable { offset, ty, .. } = &self.variables()[index];
         match self.0.program.variable(index) {
-            Some((allocation, len)) => {
-                act(&mut Buffer::over(self.device(), allocation, len), 0..len)
-            }
+            Some((allocation, len)) => act(&mut Buffer::over(self.device(), allocation, len)),
             None => {
-                act(&mut lock(&self.0.globals), *offset as usize..(offset + ty.size()) as usize)
+                let bytes = *offset as usize..(offset + ty.size()) as usize;
+                act(&mut *lock(&self.0.globals).slice_mut(bytes)?)
             }
         }
     }

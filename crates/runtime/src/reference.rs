@@ -24,7 +24,7 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub fn new(settings: &Builder) -> Result<Self> {
-        let memory = Memory::new(settings.memory_limit)?;
+        let memory = Memory::new(settings)?;
         Ok(Self { memory, watchdog: Arc::default(), optimize: settings.optimize_reference })
     }
 

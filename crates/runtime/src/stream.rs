@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{fmt, mem};
 
 use crate::driver::Running;
-use crate::{Arguments, Buffer, Device, Element, Error, Kernel, Launch, Result, cpu, lock};
+use crate::{Arguments, Buffer, Device, Element, Error, Kernel, Launch, Result, Slice, cpu, lock};
 
 /// The most launches that a stream starts before it waits for them, as each may hold memory.
 const MAX_RUNNING: usize = 64;
@@ -72,7 +72,7 @@ impl Stream {
     }
 
     /// Queues a copy from the host that replaces every element.
-    pub fn upload<T: Element>(&self, buffer: &mut Buffer<T>, values: Vec<T>) -> Result<()> {
+    pub fn upload<T: Element>(&self, buffer: &mut Slice<T>, values: Vec<T>) -> Result<()> {
         buffer.check_len(values.len())?;
         let mut buffer = self.share(buffer)?;
         self.queue(move || buffer.start_upload(&values));
@@ -80,7 +80,7 @@ impl Stream {
     }
 
     /// Queues a copy to the host.
-    pub fn download<T: Element>(&self, buffer: &Buffer<T>) -> Result<Download<T>> {
+    pub fn download<T: Element>(&self, buffer: &Slice<T>) -> Result<Download<T>> {
         let (buffer, (sender, values)) = (self.share(buffer)?, mpsc::channel());
         self.queue(move || {
             // Nobody need be waiting for it.
@@ -91,7 +91,7 @@ impl Stream {
     }
 
     /// Queues a copy between two buffers of the same length.
-    pub fn copy<T: Element>(&self, to: &mut Buffer<T>, from: &Buffer<T>) -> Result<()> {
+    pub fn copy<T: Element>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
         to.check_len(from.len())?;
         let (mut to, from) = (self.share(to)?, self.share(from)?);
         self.queue(move || to.start_copy(&from));
@@ -99,7 +99,7 @@ impl Stream {
     }
 
     /// Queues setting every element to `value`.
-    pub fn fill<T: Element>(&self, buffer: &mut Buffer<T>, value: T) -> Result<()> {
+    pub fn fill<T: Element>(&self, buffer: &mut Slice<T>, value: T) -> Result<()> {
         let mut buffer = self.share(buffer)?;
         self.queue(move || buffer.start_fill(value));
         Ok(())
@@ -124,8 +124,8 @@ impl Stream {
         lock(&self.failure).take().map_or(Ok(()), Err)
     }
 
-    fn share<T: Element>(&self, buffer: &Buffer<T>) -> Result<Buffer<T>> {
-        self.device.check_owns(&buffer.device)?;
+    fn share<T: Element>(&self, buffer: &Slice<T>) -> Result<Buffer<T>> {
+        self.device.check_owns(buffer.device())?;
         Ok(buffer.share())
     }
 

@@ -6,16 +6,17 @@
 //! What the host must touch during a launch lives in a [`Record`], and is only touched atomically.
 
 use std::cell::{RefCell, UnsafeCell};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::{ptr, slice};
 
 use cuda2wasm_format::abi;
-use wasmtime::{Config, Engine, MemoryType, SharedMemory};
+use wasmtime::{Config, Engine, MemoryType, OptLevel, SharedMemory};
 
 use super::pool::{Extent, Owner, Pool};
 use crate::driver::Allocation;
-use crate::{Backend, Error, Properties, Result, Statistics, lock};
+use crate::{Backend, Builder, Error, Optimization, Properties, Result, Statistics, lock};
 
 const WASM_PAGE: u64 = 64 << 10;
 
@@ -39,13 +40,17 @@ pub(crate) fn is_viewing() -> bool {
 }
 
 impl Memory {
-    pub fn new(limit: u64) -> Result<Arc<Self>> {
+    pub fn new(settings: &Builder) -> Result<Arc<Self>> {
         let mut config = Config::new();
         config.shared_memory(true).max_wasm_stack(abi::ENGINE_STACK as usize);
+        config.cranelift_opt_level(match settings.optimization {
+            Optimization::None => OptLevel::None,
+            Optimization::Full => OptLevel::Speed,
+        });
         let engine = Engine::new(&config).map_err(Error::device)?;
         let shared = SharedMemory::new(&engine, MemoryType::shared(1, abi::MAX_PAGES))
             .map_err(Error::device)?;
-        let pool = Mutex::new(Pool::new(limit));
+        let pool = Mutex::new(Pool::new(settings.memory_limit));
         let memory = Self { engine, shared, pool, access: RwLock::new(()) };
         if memory.base() < 1 << 32 {
             return Err(Error::device("its memory was placed in the lowest 4 GiB of addresses"));
@@ -80,7 +85,7 @@ impl Memory {
     pub fn allocate(self: &Arc<Self>, size: u64) -> Result<Box<dyn Allocation>> {
         let region = self.region(size, Owner::User)?;
         ask_for_huge_pages(region.cells());
-        Ok(Box::new(Handle { region: Arc::new(region), shared: false }))
+        Ok(Box::new(Handle { region: Arc::new(region), bytes: 0..size as usize, shared: false }))
     }
 
     pub fn record(self: &Arc<Self>, size: u64) -> Result<Record> {
@@ -145,10 +150,12 @@ impl Drop for View<'_> {
 
 /// The right to run a kernel.
 pub(crate) struct Exclusive<'a> {
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "for the reference"))]
     memory: &'a Memory,
     _access: RwLockWriteGuard<'a, ()>,
 }
 
+#[cfg(feature = "compiler")]
 impl Exclusive<'_> {
     /// The whole memory.
     ///
@@ -177,32 +184,45 @@ fn first(cells: &[UnsafeCell<u8>]) -> *mut u8 {
     UnsafeCell::raw_get(cells.as_ptr())
 }
 
-/// A region as its buffer has it, or as a stream does.
+/// Bytes of a region as its buffer has them, or as a stream does.
+#[derive(Clone)]
 struct Handle {
     region: Arc<Region>,
+    bytes: Range<usize>,
     /// Whether it is a stream's. A stream nests views only of different regions.
     shared: bool,
 }
 
+impl Handle {
+    fn view(&self) -> (View<'_>, &[UnsafeCell<u8>]) {
+        (self.region.memory.view(self.shared), &self.region.cells()[self.bytes.clone()])
+    }
+}
+
 impl Allocation for Handle {
     fn address(&self) -> u64 {
-        self.region.memory.base() + self.region.extent.offset
+        self.region.memory.base() + self.region.extent.offset + self.bytes.start as u64
     }
 
     fn share(&self) -> Box<dyn Allocation> {
-        Box::new(Self { region: self.region.clone(), shared: true })
+        Box::new(Self { shared: true, ..self.clone() })
+    }
+
+    fn part(&self, bytes: Range<usize>) -> Box<dyn Allocation> {
+        let bytes = self.bytes.start + bytes.start..self.bytes.start + bytes.end;
+        Box::new(Self { bytes, ..self.clone() })
     }
 
     fn read(&self, view: &mut dyn FnMut(&[u8])) -> Result<()> {
-        let (_view, cells) = (self.region.memory.view(self.shared), self.region.cells());
-        // SAFETY: no kernel or other handle is active, and `write` would need `self` mutably.
+        let (_view, cells) = self.view();
+        // SAFETY: no kernel or stream is active, and to write needs the buffer mutably.
         view(unsafe { slice::from_raw_parts(first(cells), cells.len()) });
         Ok(())
     }
 
     fn write(&mut self, view: &mut dyn FnMut(&mut [u8])) -> Result<()> {
-        let (_view, cells) = (self.region.memory.view(self.shared), self.region.cells());
-        // SAFETY: no kernel or other handle is active, and `self` is borrowed mutably.
+        let (_view, cells) = self.view();
+        // SAFETY: no kernel or stream is active, and the buffer is borrowed mutably.
         view(unsafe { slice::from_raw_parts_mut(first(cells), cells.len()) });
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! A CUDA context and its memory. All work goes to the default stream, which keeps it in order.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
@@ -126,26 +127,37 @@ impl Storage for Memory {
         self.len
     }
 
-    fn download(&self, bytes: &mut [u8]) -> Result<()> {
-        // SAFETY: both sides have `len` bytes, and the copy has ended when the call returns.
-        self.gpu.call(|| unsafe { result::memcpy_dtoh_sync(&mut bytes[..self.len], self.address) })
+    fn download(&self, start: usize, bytes: &mut [u8]) -> Result<()> {
+        let from = self.place(start, bytes.len());
+        // SAFETY: both sides have the bytes, and the copy has ended when the call returns.
+        self.gpu.call(|| unsafe { result::memcpy_dtoh_sync(bytes, from) })
     }
 
-    fn upload(&self, bytes: &[u8]) -> Result<()> {
-        // SAFETY: both sides have `len` bytes, and `bytes` has been read when the call returns.
-        self.gpu.call(|| unsafe { result::memcpy_htod_sync(self.address, &bytes[..self.len]) })
+    fn upload(&self, start: usize, bytes: &[u8]) -> Result<()> {
+        let to = self.place(start, bytes.len());
+        // SAFETY: both sides have the bytes, and `bytes` has been read when the call returns.
+        self.gpu.call(|| unsafe { result::memcpy_htod_sync(to, bytes) })
     }
 
-    fn copy(&self, source: &Self) -> Result<()> {
-        let len = self.len.min(source.len);
+    fn copy(&self, to: Range<usize>, source: &Self, from: usize) -> Option<Result<()>> {
+        let len = to.len();
+        let (to, from) = (self.place(to.start, len), source.place(from, len));
         // SAFETY: both have that many bytes, and freeing either waits for the copy.
-        self.gpu.call(|| unsafe { result::memcpy_dtod_sync(self.address, source.address, len) })
+        Some(self.gpu.call(|| unsafe { result::memcpy_dtod_sync(to, from, len) }))
     }
 
-    fn fill(&self, pattern: &[u8]) -> Option<Result<()>> {
-        let (&first, rest) = pattern.split_first()?;
-        // SAFETY: it has `len` bytes, and freeing it waits for the fill.
-        let fill = || unsafe { result::memset_d8_sync(self.address, first, self.len) };
+    fn fill(&self, to: Range<usize>, pattern: &[u8]) -> Option<Result<()>> {
+        let ((&first, rest), start) = (pattern.split_first()?, self.place(to.start, to.len()));
+        // SAFETY: it has those bytes, and freeing it waits for the fill.
+        let fill = || unsafe { result::memset_d8_sync(start, first, to.len()) };
         rest.iter().all(|&byte| byte == first).then(|| self.gpu.call(fill))
+    }
+}
+
+impl Memory {
+    /// The address of `len` of its bytes.
+    fn place(&self, start: usize, len: usize) -> CUdeviceptr {
+        assert!(start + len <= self.len, "a slice is inside its buffer");
+        self.address + start as u64
     }
 }

@@ -1,5 +1,6 @@
 //! Runs one task on the calling thread and on as many helpers as arrive in time.
 
+use std::num::NonZero;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::sync::{Arc, OnceLock};
@@ -13,15 +14,45 @@ const SPIN: Duration = Duration::from_micros(200);
 /// Set in [`Shift::helpers`] once the caller has run out of work.
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
-/// Helper threads, which start with the first launch that needs any.
+/// Where helpers come from.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Pool {
+    /// Threads of the device's own, which start with the first launch that needs any.
+    #[default]
+    Own,
+    Global,
+    Given(Arc<ThreadPool>),
+}
+
+impl Pool {
+    /// How many threads it keeps busy.
+    pub fn threads(&self) -> usize {
+        match self {
+            Self::Own => thread::available_parallelism().map_or(1, NonZero::get),
+            Self::Global => rayon::current_num_threads(),
+            Self::Given(pool) => pool.current_num_threads(),
+        }
+    }
+}
+
+/// A device's helper threads.
 pub(super) struct Crew {
+    pool: Pool,
     size: usize,
-    pool: OnceLock<Option<ThreadPool>>,
+    own: OnceLock<Option<ThreadPool>>,
 }
 
 impl Crew {
-    pub fn new(size: usize) -> Self {
-        Self { size, pool: OnceLock::new() }
+    pub fn new(pool: Pool, size: usize) -> Self {
+        Self { pool, size, own: OnceLock::new() }
+    }
+
+    /// Runs work that uses rayon itself, as the engine's compiler does, in the caller's pool.
+    pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match &self.pool {
+            Pool::Given(pool) => pool.install(work),
+            Pool::Own | Pool::Global => work(),
+        }
     }
 
     /// Calls `task(0)` here, and `task(1)` to `task(helpers)` on other threads. When this returns,
@@ -31,19 +62,26 @@ impl Crew {
         let shift =
             Arc::new(Shift { task, helpers: AtomicUsize::new(0), caller: thread::current() });
         let _close = Close(&shift);
-        if let Some(pool) = self.pool() {
-            for worker in 1..=helpers {
-                let shift = shift.clone();
-                pool.spawn(move || shift.help(worker));
-            }
+        for worker in 1..=helpers {
+            let shift = shift.clone();
+            self.spawn(move || shift.help(worker));
         }
         (shift.task)(0);
     }
 
-    /// None if the system has no threads to give, and the caller then does all the work.
-    fn pool(&self) -> Option<&ThreadPool> {
-        let builder = || ThreadPoolBuilder::new().thread_name(|n| format!("cuda2wasm-{}", n + 1));
-        self.pool.get_or_init(|| builder().num_threads(self.size).build().ok()).as_ref()
+    /// If the system has no threads to give, the job is dropped, and the caller does all the work.
+    fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        match &self.pool {
+            Pool::Given(pool) => pool.spawn(job),
+            Pool::Global => rayon::spawn(job),
+            Pool::Own => {
+                let name = |index| format!("cuda2wasm-{}", index + 1);
+                let start = || ThreadPoolBuilder::new().thread_name(name).num_threads(self.size);
+                if let Some(pool) = self.own.get_or_init(|| start().build().ok()) {
+                    pool.spawn(job);
+                }
+            }
+        }
     }
 }
 

@@ -26,11 +26,11 @@ pub(super) struct Executor {
 
 impl Executor {
     pub fn new(settings: &Builder) -> Result<Self> {
-        let (memory, threads) = (Memory::new(settings.memory_limit)?, settings.threads);
+        let (memory, threads) = (Memory::new(settings)?, settings.workers());
         let workspace = Mutex::new(Some(Arc::new(Workspace::new(&memory, 0, threads)?)));
         let printer = Arc::new(Printer::default());
         let host = Host { memory, printer, epoch: Instant::now(), worker: 0 };
-        let (crew, watchdog) = (Crew::new(threads - 1), Watchdog::default());
+        let (crew, watchdog) = (Crew::new(settings.pool.clone(), threads - 1), Watchdog::default());
         Ok(Self { host, threads, crew, watchdog, workspace })
     }
 
@@ -40,6 +40,10 @@ impl Executor {
 
     pub fn threads(&self) -> usize {
         self.threads
+    }
+
+    pub fn crew(&self) -> &Crew {
+        &self.crew
     }
 
     pub fn link(&self, module: &wasmtime::Module, manifest: Manifest) -> wasmtime::Result<Code> {

@@ -11,11 +11,13 @@ mod workspace;
 
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "compiler")]
 use cuda2wasm_compiler::{Messages, Options, Source, compile};
 use cuda2wasm_format::{Features, ReadError, StoredModule};
 
 use self::cache::Cache;
 use self::code::Code;
+pub(crate) use self::crew::Pool;
 use self::executor::Executor;
 use crate::driver::{Allocation, Driver, Loaded, Program, Request, Running};
 use crate::{Backend, Builder, Properties, Result, Signature, Statistics};
@@ -37,8 +39,13 @@ impl Wasm {
     }
 
     fn relaxed_simd(&self) -> bool {
-        let engine = self.executor.memory().engine();
-        *self.relaxed_simd.get_or_init(|| probe::fuses_multiply_add(engine, &self.cache))
+        if let Some(&known) = self.relaxed_simd.get() {
+            return known;
+        }
+        // Not inside `get_or_init`: while rayon compiles, it may run another caller on this thread.
+        let probe = || probe::fuses_multiply_add(self.executor.memory().engine(), &self.cache);
+        let fuses = self.executor.crew().install(probe);
+        *self.relaxed_simd.get_or_init(|| fuses)
     }
 }
 
@@ -57,6 +64,7 @@ impl Driver for Wasm {
         self.executor.memory().allocate(bytes)
     }
 
+    #[cfg(feature = "compiler")]
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded> {
         let compiled = compile(source, &Options { shaders: false, ..options.clone() })?;
         Ok(Loaded { messages: compiled.messages, ..self.load(&compiled.wasm)? })
@@ -67,7 +75,8 @@ impl Driver for Wasm {
         let manifest = stored.manifest();
         let relaxed_simd = !manifest.patches.relaxed_simd.is_empty() && self.relaxed_simd();
         let wasm = stored.patched(Features { shared_memory: true, relaxed_simd });
-        let code = (self.cache.compile(self.executor.memory().engine(), &wasm))
+        let compile = || self.cache.compile(self.executor.memory().engine(), &wasm);
+        let code = (self.executor.crew().install(compile))
             .and_then(|module| self.executor.link(&module, manifest.clone()))
             .map_err(|error| ReadError::Damaged(format!("{error:#}")))?;
         Ok(Loaded {
@@ -75,6 +84,7 @@ impl Driver for Wasm {
             kernels: manifest.kernels.iter().map(Signature::from).collect(),
             globals: manifest.globals.clone(),
             data: stored.data().to_vec(),
+            #[cfg(feature = "compiler")]
             messages: Messages::default(),
         })
     }

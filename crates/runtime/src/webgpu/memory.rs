@@ -2,15 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use cuda2wasm_format::wgsl::PADDING;
 
 use super::adapter::Gpu;
 use super::pool::{Lease, Use};
+use super::queue::Queue;
 use crate::driver::Allocation;
 use crate::remote::{Remote, Storage};
 use crate::{Error, Result, Statistics};
+
+/// WebGPU copies only whole words of this size.
+const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
 
 /// The live allocations of a device.
 pub(super) struct Allocations {
@@ -75,36 +80,63 @@ impl Storage for Numbered {
         self.size as usize
     }
 
-    fn download(&self, bytes: &mut [u8]) -> Result<()> {
-        self.gpu.with_queue(|queue| {
-            let snapshot = queue.snapshot(&self.buffer)?;
-            queue.read(&snapshot, |padded| bytes.copy_from_slice(&padded[..bytes.len()]))
-        })
+    fn download(&self, start: usize, bytes: &mut [u8]) -> Result<()> {
+        self.gpu.with_queue(|queue| self.read(queue, start, bytes))
     }
 
-    fn upload(&self, bytes: &[u8]) -> Result<()> {
+    fn upload(&self, start: usize, bytes: &[u8]) -> Result<()> {
+        let range = start..start + bytes.len();
         self.gpu.with_queue(|queue| {
-            queue.write(&self.buffer, bytes);
+            if let Some(words) = self.own_words(range.clone()) {
+                queue.write(&self.buffer, words.start, bytes);
+                return Ok(());
+            }
+            let words = words_around(range);
+            let mut merged = vec![0; (words.end - words.start) as usize];
+            self.read(queue, words.start as usize, &mut merged)?;
+            merged[start % WORD..][..bytes.len()].copy_from_slice(bytes);
+            queue.write(&self.buffer, words.start, &merged);
             Ok(())
         })
     }
 
-    fn copy(&self, source: &Self) -> Result<()> {
-        let (from, to) = (&source.buffer, &self.buffer);
-        self.gpu.with_queue(|queue| {
-            queue.commands().copy_buffer_to_buffer(from, 0, to, 0, to.len);
+    fn copy(&self, to: Range<usize>, source: &Self, from: usize) -> Option<Result<()>> {
+        let words = self.own_words(to).filter(|_| from.is_multiple_of(WORD))?;
+        let (from, len) = (from as u64, words.end - words.start);
+        Some(self.gpu.with_queue(|queue| {
+            let commands = queue.commands();
+            commands.copy_buffer_to_buffer(&source.buffer, from, &self.buffer, words.start, len);
             Ok(())
-        })
+        }))
     }
 
-    fn fill(&self, pattern: &[u8]) -> Option<Result<()>> {
-        pattern.iter().all(|&byte| byte == 0).then(|| {
-            self.gpu.with_queue(|queue| {
-                queue.commands().clear_buffer(&self.buffer, 0, Some(self.buffer.len));
-                Ok(())
-            })
-        })
+    fn fill(&self, to: Range<usize>, pattern: &[u8]) -> Option<Result<()>> {
+        let words = self.own_words(to).filter(|_| pattern.iter().all(|&byte| byte == 0))?;
+        Some(self.gpu.with_queue(|queue| {
+            queue.commands().clear_buffer(&self.buffer, words.start, Some(words.end - words.start));
+            Ok(())
+        }))
     }
+}
+
+impl Numbered {
+    /// The words around `bytes`, if the rest of them is only padding.
+    fn own_words(&self, bytes: Range<usize>) -> Option<Range<u64>> {
+        let ends_a_word = bytes.end.is_multiple_of(WORD) || bytes.end == self.len();
+        (bytes.start.is_multiple_of(WORD) && ends_a_word).then(|| words_around(bytes))
+    }
+
+    fn read(&self, queue: &mut Queue, start: usize, bytes: &mut [u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let snapshot = queue.snapshot_of(&self.buffer, words_around(start..start + bytes.len()))?;
+        queue.read(&snapshot, |words| bytes.copy_from_slice(&words[start % WORD..][..bytes.len()]))
+    }
+}
+
+fn words_around(bytes: Range<usize>) -> Range<u64> {
+    (bytes.start / WORD * WORD) as u64..bytes.end.next_multiple_of(WORD) as u64
 }
 
 impl Drop for Numbered {

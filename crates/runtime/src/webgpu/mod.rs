@@ -13,6 +13,7 @@ mod report;
 use std::sync::Arc;
 
 pub use adapter::validate_wgsl;
+#[cfg(feature = "compiler")]
 use cuda2wasm_compiler::{Messages, Options, Source, compile};
 use cuda2wasm_format::StoredModule;
 
@@ -59,6 +60,7 @@ impl Driver for WebGpu {
         memory::allocate(&self.gpu, bytes)
     }
 
+    #[cfg(feature = "compiler")]
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded> {
         let compiled = compile(source, &Options { shaders: true, ..options.clone() })?;
         Ok(Loaded { messages: compiled.messages, ..self.load(&compiled.wasm)? })
@@ -75,6 +77,7 @@ impl Driver for WebGpu {
             kernels: manifest.kernels.iter().map(signature).collect(),
             globals: manifest.globals.clone(),
             data: stored.data().to_vec(),
+            #[cfg(feature = "compiler")]
             messages: Messages::default(),
         })
     }

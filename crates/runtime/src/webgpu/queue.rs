@@ -1,5 +1,6 @@
 //! Commands, gathered into few submissions, and the errors that wgpu reports for them.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, mpsc};
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
@@ -114,15 +115,15 @@ impl Queue {
         Ok(lease)
     }
 
-    /// Writes to the start of a buffer, after every command so far. Zeros complete the last word.
-    pub fn write(&mut self, buffer: &Buffer, bytes: &[u8]) {
+    /// Writes from a word of a buffer on, after every command so far. Zeros complete the last word.
+    pub fn write(&mut self, buffer: &Buffer, start: u64, bytes: &[u8]) {
         self.submit();
         let (words, rest) = bytes.split_at(bytes.len() & !3);
-        self.queue.write_buffer(buffer, 0, words);
+        self.queue.write_buffer(buffer, start, words);
         if !rest.is_empty() {
             let mut last = [0; 4];
             last[..rest.len()].copy_from_slice(rest);
-            self.queue.write_buffer(buffer, words.len() as u64, &last);
+            self.queue.write_buffer(buffer, start + words.len() as u64, &last);
         }
     }
 
@@ -169,8 +170,13 @@ impl Queue {
 
     /// A copy of a buffer as it is after every command so far, to [`read`](Self::read) later.
     pub fn snapshot(&mut self, source: &Lease) -> Result<Lease> {
-        let copy = self.lease(Use::Readback, source.len)?;
-        self.commands().copy_buffer_to_buffer(source, 0, &copy, 0, source.len);
+        self.snapshot_of(source, 0..source.len)
+    }
+
+    /// Like [`snapshot`](Self::snapshot), of some words.
+    pub fn snapshot_of(&mut self, source: &Lease, words: Range<u64>) -> Result<Lease> {
+        let copy = self.lease(Use::Readback, words.end - words.start)?;
+        self.commands().copy_buffer_to_buffer(source, words.start, &copy, 0, copy.len);
         Ok(copy)
     }
 

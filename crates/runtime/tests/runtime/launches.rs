@@ -1,7 +1,12 @@
 //! Arguments, shapes, variables and the spreading of blocks.
 
+use std::sync::{Arc, Barrier};
+use std::time::Duration;
+
 use cuda2wasm_compiler::{Options, Source, compile};
-use cuda2wasm_runtime::{Argument, Buffer, Device, Error, Kernel, Launch, Module};
+use cuda2wasm_format::Path;
+use cuda2wasm_runtime::{Argument, Buffer, Device, Error, Kernel, Launch, Module, Optimization};
+use rayon::ThreadPoolBuilder;
 
 use crate::{builder, devices, kernel};
 
@@ -129,4 +134,49 @@ fn a_block_can_wait_for_the_one_before() {
     let turn = device.zeros::<i32>(1).unwrap();
     kernel(&device, source).launch(Launch::new(200, 1), (&turn,)).unwrap();
     assert_eq!(turn.download().unwrap(), [200]);
+}
+
+#[test]
+fn covering_rounds_each_axis_up() {
+    assert_eq!(Launch::cover(0), Launch::new(1, 256));
+    assert_eq!(Launch::cover_2d(33, 16), Launch::new((2, 2), (32, 8)));
+    assert_eq!(Launch::cover_with([5, 4, 9], (2, 2, 2)), Launch::new((3, 2, 5), (2, 2, 2)));
+}
+
+#[test]
+fn without_optimisation_threads_run_one_at_a_time() {
+    let device = builder().optimization(Optimization::None).build().unwrap();
+    let (kernel, x) = (kernel(&device, SCALE), device.upload(&[1.5f32, 2.0]).unwrap());
+    kernel.launch(Launch::new(1, 2), (&x, 4f32)).unwrap();
+    assert_eq!(x.download().unwrap(), [6.0, 8.0]);
+    assert_eq!(kernel.signature().path, Some(Path::Scalar));
+}
+
+/// Ends only if its two blocks run at once.
+const MEET: &str = "__global__ void k(volatile int* here) {
+    here[blockIdx.x] = 1;
+    while (!here[1 - blockIdx.x]) {}
+}";
+
+#[test]
+fn a_given_pool_runs_blocks_and_may_be_the_one_that_launches() {
+    let pool = Arc::new(ThreadPoolBuilder::new().num_threads(2).build().unwrap());
+    let device = Device::builder().cache(None).thread_pool(pool.clone()).build().unwrap();
+    assert_eq!(device.properties().threads, Some(2));
+    let meet = |limit| {
+        let (launch, here) = (Launch::new(2, 1).with_timeout(limit), device.zeros::<i32>(2)?);
+        Ok::<_, Error>((kernel(&device, MEET), launch, here))
+    };
+    let (kernel, launch, here) = pool.install(|| meet(None)).unwrap();
+    pool.install(|| kernel.launch(launch, (&here,))).unwrap();
+
+    // While the pool is taken, nobody comes to run the second block.
+    let (kernel, launch, here) = meet(Some(Duration::from_millis(50))).unwrap();
+    let barrier = Arc::new(Barrier::new(3));
+    let taken = barrier.clone();
+    pool.spawn_broadcast(move |_| (0..2).for_each(|_| _ = taken.wait()));
+    barrier.wait();
+    let result = kernel.launch(launch, (&here,));
+    barrier.wait();
+    assert!(matches!(result, Err(Error::Fault(_))));
 }

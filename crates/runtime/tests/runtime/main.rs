@@ -4,6 +4,7 @@ mod faults;
 mod launches;
 mod memory;
 mod printing;
+mod slices;
 mod stored;
 mod streams;
 mod webgpu;

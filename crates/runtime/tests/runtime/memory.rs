@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use cuda2wasm_runtime::{Error, Launch};
+use cuda2wasm_runtime::{Argument, Buffer, Error, Kernel, Launch};
 
 use crate::{builder, devices, kernel};
 
@@ -47,26 +47,54 @@ fn views_nest_and_refuse_a_launch() {
     }
 }
 
-#[test]
-fn threads_that_share_a_device_get_their_own_answers() {
-    let device = builder().build().unwrap();
-    let kernel = kernel(&device, FILL);
-    let before = device.statistics();
-    let work = |seed| {
-        let mut random = fastrand::Rng::with_seed(seed);
-        for _ in 0..200 {
-            let (n, value) = (random.i32(1..20_000), random.i32(0..1000));
-            let (out, launch) =
-                (device.allocate::<i32>(n as usize).unwrap(), Launch::cover(n as usize));
-            if random.u8(..10) == 0 {
-                let null = cuda2wasm_runtime::Argument::null();
-                assert!(matches!(kernel.launch(launch, (null, n, value)), Err(Error::Fault(_))));
-            }
-            kernel.launch(launch, (&out, n, value)).unwrap();
-            assert!(out.read(|out| out.iter().copied().eq(value..value + n)).unwrap());
-        }
+/// One thread's random allocations, launches, faults and frees, each checked.
+fn use_at_random(kernel: &Kernel, seed: u64, operations: usize) {
+    let (device, mut random) = (kernel.module().device(), fastrand::Rng::with_seed(seed));
+    let launch = |out: Argument, len: usize, value: i32| {
+        kernel.launch(Launch::cover(len), (out, len as i32, value))
     };
-    thread::scope(|scope| (0..8).for_each(|seed| drop(scope.spawn(move || work(seed)))));
+    // Each buffer, with the value that it was last filled from.
+    let mut live: Vec<(Buffer<i32>, Option<i32>)> = Vec::new();
+    let check = |(buffer, value): (Buffer<i32>, Option<i32>)| {
+        let Some(first) = value else { return };
+        let is_right = |values: &[i32]| values.iter().zip(first..).all(|(&a, b)| a == b);
+        assert!(buffer.read(is_right).unwrap());
+    };
+    for _ in 0..operations {
+        let (len, chosen) = (random.usize(..1 << 14) >> random.u32(..12), random.usize(..16));
+        match (random.u8(..20), live.get_mut(chosen)) {
+            (0, _) => {
+                let result = launch(Argument::null(), len + 1, 0);
+                assert!(matches!(result, Err(Error::Fault(_))), "{result:?}");
+            }
+            (_, None) => match device.allocate(len) {
+                Ok(buffer) => live.push((buffer, None)),
+                Err(error) => assert!(matches!(error, Error::OutOfMemory { .. }), "{error}"),
+            },
+            (..12, Some((buffer, value))) => {
+                launch((&*buffer).into(), buffer.len(), *value.insert(random.i32(0..1000)))
+                    .unwrap();
+            }
+            _ => check(live.swap_remove(chosen)),
+        }
+    }
+    live.into_iter().for_each(check);
+}
+
+#[test]
+fn eight_threads_get_their_own_answers_and_leave_the_pool_in_one_piece() {
+    // They are often at the limit.
+    let device = builder().memory_limit(400 << 10).build().unwrap();
+    let before = device.statistics();
+    let kernel = kernel(&device, FILL);
+    thread::scope(|scope| {
+        for seed in 0..8 {
+            let kernel = &kernel;
+            scope.spawn(move || use_at_random(kernel, seed, 100_000 / 8));
+        }
+    });
+    drop(kernel);
     let after = device.statistics();
-    assert_eq!((after.in_use, after.largest_free), (before.in_use, before.largest_free));
+    assert_eq!((after.allocations, after.in_use, after.largest_free), (0, 0, before.largest_free));
+    assert!((390 << 10..=400 << 10).contains(&after.peak), "{after:?}");
 }
