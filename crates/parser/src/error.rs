@@ -19,6 +19,8 @@ pub struct Error {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
+    /// Invalid because a name is in no namespace, unless a header that was never read declares it.
+    Undeclared,
     /// The code is invalid. In a template's substitution, that only rules the template out.
     Invalid,
     /// Invalid because something depends on itself, which may not be so when asked again later.
@@ -36,6 +38,10 @@ impl Error {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         let diagnostics = Box::new([Diagnostic::error(span, message)]);
         Self { diagnostics, kind: Kind::Invalid, traced: false }
+    }
+
+    pub fn undeclared(span: Span, message: String) -> Self {
+        Self { kind: Kind::Undeclared, ..Self::new(span, message) }
     }
 
     /// For valid CUDA that this compiler lacks.
@@ -73,6 +79,11 @@ impl Error {
 
     pub fn is_fatal(&self) -> bool {
         self.kind >= Kind::Fatal
+    }
+
+    /// Whether host code could meet it only for want of the host's headers.
+    pub fn may_lack_header(&self) -> bool {
+        matches!(self.kind, Kind::Undeclared | Kind::Fatal)
     }
 
     pub fn is_limit(&self) -> bool {

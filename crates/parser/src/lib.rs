@@ -34,7 +34,7 @@ pub struct Parsed {
     pub sources: SourceMap,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
-    /// The kernel templates that were left out because the file spells out no instance of them.
+    /// The kernel templates that were left out because no instance of them was found.
     pub skipped_templates: Vec<String>,
 }
 
@@ -42,7 +42,7 @@ pub struct Parsed {
 ///
 /// Each of `requested_kernels` is a name, a qualified name or an instance such as
 /// `reduce<float, 256>`. With none, it takes every plain kernel, every explicit instantiation,
-/// and each instance that a launch spells out.
+/// and each instance that host code is seen to use.
 pub fn parse(
     name: &str,
     source: &[u8],
@@ -94,16 +94,23 @@ fn compile(
         unit.symbols.intern(name);
     }
     // A requested name stands after the end of the file, where every declaration is visible.
-    let mut requested = Vec::new();
-    for snippet in &mut unit.snippets {
+    let (mut requested, end_of_file) = (Vec::new(), unit.tokens.len());
+    for snippet in &unit.snippets {
         let start = unit.tokens.len() as Pos;
-        unit.tokens.append(snippet);
+        unit.tokens.extend(syntax::without_hidden_qualifiers(snippet, &unit.symbols));
         requested.push(TokenRange { start, end: unit.tokens.len() as Pos - 1 });
     }
     let arena = Bump::with_capacity(1 << 19);
-    let cx =
-        &Context::new(Source { arena: &arena, tokens: &unit.tokens, symbols: &unit.symbols }, unit);
+    let cx = &Context::new(
+        Source { arena: &arena, tokens: &unit.tokens, symbols: &unit.symbols },
+        unit,
+        end_of_file,
+    );
     let mut selection = sema::kernels::select(cx, &requested)?;
+    if text.is_some() {
+        // NVRTC is given no host code, and so none of its lambdas.
+        selection.kernels.retain(|kernel| !sema::kernels::takes_lambda(kernel));
+    }
     *skipped_templates = selection.skipped_templates;
     match lower::module(cx, &selection.kernels, &selection.variables) {
         Ok(module) if selection.errors.is_empty() => {

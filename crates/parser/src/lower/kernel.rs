@@ -36,9 +36,19 @@ pub fn describe<'a>(symbols: &mut Symbols<'a>, kernel: &'a Function<'a>) -> Resu
         let name = if is_unique && !name.is_empty() { name.into() } else { format!("arg{index}") };
         params.push(Param { name, offset: offset as u32, ty: data_type::of(ty, span)? });
     }
-    let is_overloaded = kernels::is_overloaded(kernel);
+    let mut name = if kernels::is_overloaded(kernel) {
+        Signature(kernel).to_string()
+    } else {
+        kernel.to_string()
+    };
+    if kernels::takes_lambda(kernel) {
+        // Lambdas have no names to tell their instances apart.
+        let earlier =
+            symbols.module.kernels.iter().filter(|other| other.name.starts_with(&name)).count();
+        name += &format!("#{}", earlier + 1);
+    }
     Ok(Kernel {
-        name: if is_overloaded { Signature(kernel).to_string() } else { kernel.to_string() },
+        name,
         function: id,
         params,
         restrict: kernel.params.iter().map(|param| param.restrict).collect(),

@@ -101,6 +101,11 @@ impl<'a> Build<'a> {
         self.node(ExprKind::Same(address), ty, category)
     }
 
+    /// What a call or cast that gives `result` stands for.
+    pub fn deref_if_reference(self, result: &'a Expr<'a>) -> &'a Expr<'a> {
+        if result.ty.is_reference() { self.deref(result) } else { result }
+    }
+
     /// The address of a glvalue, as a pointer or reference of type `ty`.
     pub fn address_as(self, place: &'a Expr<'a>, ty: Type<'a>) -> &'a Expr<'a> {
         self.prvalue(ExprKind::Same(place), ty)

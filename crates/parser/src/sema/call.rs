@@ -262,6 +262,9 @@ pub fn build<'a>(
 
 fn require_callable<'a>(b: Build<'a>, function: &'a Function<'a>) -> Result<()> {
     require_supported(function.attributes, b.span)?;
+    if function.has_unknown_types() {
+        return Err(function::host_only(function, b.span, function.span));
+    }
     let problem = match function.syntax {
         Body::Delete => "is deleted",
         _ if function.is_kernel() => "is a kernel, which only the host can launch",
@@ -277,8 +280,7 @@ fn finish<'a>(
     args: &[&'a Expr<'a>],
     result: Type<'a>,
 ) -> &'a Expr<'a> {
-    let call = b.prvalue(ExprKind::Call(callee, b.cx.slice(args)), result);
-    if result.is_reference() { b.deref(call) } else { call }
+    b.deref_if_reference(b.prvalue(ExprKind::Call(callee, b.cx.slice(args)), result))
 }
 
 fn intrinsic<'a>(

@@ -27,7 +27,7 @@ pub fn cast<'a>(
         return Ok(b.sequence(&[b.discard(operand.expr()?)?], None));
     }
     let direct = || init::direct(b, ty, b.cx.slice(&[operand]));
-    let as_value = |result: &'a Expr<'a>| if ty.is_reference() { b.deref(result) } else { result };
+    let as_value = |result| b.deref_if_reference(result);
     let value = match operand {
         Operand::Overloads(set) => set.choose(ty)?,
         Operand::Expr(value) if !(is_static && ty.is_compound()) => value,

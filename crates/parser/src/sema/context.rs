@@ -40,6 +40,7 @@ pub struct Context<'a> {
     pub instantiating: Cell<Option<&'a Instance<'a>>>,
     template_names: OnceCell<FxHashSet<Symbol>>,
     failures: RefCell<Vec<Error>>,
+    end_of_file: usize,
     depth: Cell<u64>,
     /// The nodes of typed trees made for the function being lowered.
     pub nodes: Cell<u64>,
@@ -47,7 +48,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(source: Source<'a>, unit: &'a Preprocessed) -> Self {
+    pub fn new(source: Source<'a>, unit: &'a Preprocessed, end_of_file: usize) -> Self {
         let bindings = FxHashMap::with_capacity_and_hasher(3500, Default::default());
         Self {
             source,
@@ -60,6 +61,7 @@ impl<'a> Context<'a> {
             instantiating: Cell::new(None),
             template_names: OnceCell::new(),
             failures: RefCell::default(),
+            end_of_file,
             depth: Cell::new(0),
             nodes: Cell::new(0),
             serial: Cell::new(0),
@@ -105,6 +107,11 @@ impl<'a> Context<'a> {
     /// The identifier spelled `text`, if any token is.
     pub fn id(&self, text: &str) -> Option<Id> {
         self.source.symbols.get(text).map(Id::Plain)
+    }
+
+    /// Whether the token at `pos` is in the name of a kernel that was asked for, after the file's end.
+    pub fn is_request(&self, pos: Pos) -> bool {
+        (self.end_of_file..self.source.tokens.len()).contains(&(pos as usize))
     }
 
     pub fn span_at(&self, pos: Pos) -> Span {

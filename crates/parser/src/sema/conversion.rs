@@ -229,6 +229,7 @@ fn gains_only_qualifiers<'a>(from: Type<'a>, to: Type<'a>) -> bool {
 pub fn functions<'a>(class: &'a Class<'a>) -> Result<Vec<Overload<'a>>> {
     let Some(definition) = class::definition(class)? else { return Ok(Vec::new()) };
     let mut found = lookup::functions(definition.scope.named(Id::Conversion))?;
+    found.retain(|one| !one.function().is_some_and(Function::has_unknown_types));
     for base in class::bases(class)? {
         let result = |one: &Overload<'a>| one.function().map(|function| function.ty.result);
         let mut inherited = functions(base.class)?;
@@ -287,6 +288,5 @@ pub fn user<'a>(
 /// Stands for what a call of `function` would give.
 fn result_of<'a>(function: &'a Function<'a>, span: Span) -> Result<&'a Expr<'a>> {
     let (b, ty) = (Build::at(function.cx(), span), function::result_type(function, span)?);
-    let result = b.placeholder(ty, Category::Prvalue).1;
-    Ok(if ty.is_reference() { b.deref(result) } else { result })
+    Ok(b.deref_if_reference(b.placeholder(ty, Category::Prvalue).1))
 }

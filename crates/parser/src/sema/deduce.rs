@@ -286,6 +286,16 @@ impl<'a> Deduction<'a> {
         }
     }
 
+    /// Keeps defaults from standing in for what an argument of unknown type would have decided.
+    fn give_up_on(&mut self, pattern: Arg<'a>) {
+        pattern.contains(&mut |part| {
+            if let Some(index) = part.parameter() {
+                self.found[index].get_or_insert(Arg::Opaque);
+            }
+            false
+        });
+    }
+
     /// What was found, where `given` has nothing. A pack goes on after what is given of it.
     fn into_slots(self, mut given: Slots<'a>) -> Slots<'a> {
         given.resize(self.params.len(), None);
@@ -412,6 +422,11 @@ pub fn for_call<'a>(
             };
             if !fits {
                 return Ok(false);
+            }
+        }
+        for pair in pattern.params.iter().zip(operands) {
+            if let (&param, Operand::Unknown(_)) = pair {
+                deduction.give_up_on(param);
             }
         }
         Ok(true)

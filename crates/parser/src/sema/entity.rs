@@ -12,7 +12,7 @@ use super::layout::{Layout, Position};
 use super::scope::Scope;
 use super::special::Traits;
 use super::tree::{Expr, Stmt};
-use super::types::{Arg, Arithmetic, FunctionType, Type};
+use super::types::{Arg, Arithmetic, FunctionType, Kind, Type};
 use crate::error::{Error, Result};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{self, Access, Attribute, Id, KeywordSet};
@@ -278,6 +278,11 @@ impl<'a> Function<'a> {
 
     pub fn is_constexpr(&self) -> bool {
         self.keywords.has_any(&[Keyword::Constexpr, Keyword::Consteval])
+    }
+
+    /// Whether it is a host function with types from headers that were never read.
+    pub fn has_unknown_types(&self) -> bool {
+        self.scope.is_host && Type::from(Kind::Function(self.ty)).is_dependent()
     }
 
     pub fn is_defaulted(&self) -> bool {

@@ -26,6 +26,8 @@ pub enum Operand<'a> {
     List(&'a [Operand<'a>], Span),
     Designated(&'a Designator, &'a Operand<'a>),
     Overloads(&'a OverloadSet<'a>),
+    /// In host code, an argument whose type cannot be worked out.
+    Unknown(Span),
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +62,7 @@ impl<'a> Operand<'a> {
     pub fn span(&self) -> Span {
         match *self {
             Self::Expr(value) => value.span,
-            Self::List(_, span) => span,
+            Self::List(_, span) | Self::Unknown(span) => span,
             Self::Designated(designator, _) => designator.span(),
             Self::Overloads(set) => set.b.span,
         }
@@ -231,6 +233,10 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
             })
         }
         Syntax::Call(callee, args) => call::check(scope, b, callee, args),
+        Syntax::Launch(kernel, _) => Err(Error::unsupported(
+            kernel.span,
+            "launching a kernel from device code (dynamic parallelism)",
+        )),
         Syntax::Member { object, arrow, name } => {
             let object = member::object(scope, object, arrow)?;
             member::access(scope, b, object, member::entity(scope, object, name)?)

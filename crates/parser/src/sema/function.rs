@@ -7,7 +7,9 @@ use cuda2wasm_ir::Span;
 
 use super::build::Build;
 use super::context::Lazy;
-use super::entity::{Class, Entity, Function, Instance, Overload, Parameter, Variable};
+use super::entity::{
+    Class, Entity, Function, Instance, Overload, Parameter, Variable, is_host_only,
+};
 use super::out_of_line::{self, Addition};
 use super::scope::{Scope, ScopeKind};
 use super::types::{FunctionType, Kind, Quals, Type};
@@ -29,7 +31,8 @@ pub fn declare<'a>(
     let TypeKind::Function(result, prototype) = declarator.ty.kind else {
         bail!(ident.span, "`{}` is not declared as a function here", cx.spell(ident.id));
     };
-    let scope = outer.child(ScopeKind::Function(ident.id));
+    let scope =
+        outer.for_function(is_host_only(keywords, home)).child(ScopeKind::Function(ident.id));
     let class = home.class().filter(|_| !keywords.has_any(&[Keyword::Static, Keyword::Friend]));
     let this = class.map(|class| bind_this(scope, class, prototype.quals, ident.span));
     let (ty, params) = signature(scope, result, prototype)?;
@@ -229,6 +232,10 @@ fn has_body(function: &Function) -> bool {
 pub fn definition<'a>(function: &'a Function<'a>) -> Result<Option<&'a Function<'a>>> {
     let cx = function.cx();
     function.definition.get(cx, function, function.span, || {
+        // Overloads that differ only in unknown types cannot be told apart.
+        if function.has_unknown_types() && function.instance.is_none() && has_body(function) {
+            return Ok(Some(function));
+        }
         let is_member = function.class().is_some();
         let home = if is_member { function.home } else { function.home.namespace() };
         let mut found = Vec::new();
@@ -259,7 +266,9 @@ pub fn definition<'a>(function: &'a Function<'a>) -> Result<Option<&'a Function<
         found.dedup();
         match *found {
             [first, second, ..]
-                if !second.is_library() && second.runs_on_device() == first.runs_on_device() =>
+                if !second.is_library()
+                    && !function.has_unknown_types()
+                    && second.runs_on_device() == first.runs_on_device() =>
             {
                 Err(declare::redefined(function, second.span, first.span))
             }

@@ -105,6 +105,7 @@ pub fn copy<'a>(cx: Cx<'a>, ty: Type<'a>, operand: Operand<'a>) -> Result<&'a Ex
         Operand::List(elements, _) => list(b, ty, elements, false),
         Operand::Overloads(set) => convert(b, set.choose(ty)?, ty, false),
         Operand::Designated(..) => bail!(b.span, "a designator cannot stand here"),
+        Operand::Unknown(_) => bail!(b.span, "the type of this is not known"),
     })
 }
 

@@ -282,8 +282,14 @@ fn tuple_element<'a>(
 
 /// Syntax that stands for `value` in `scope`.
 fn quote<'a>(scope: &'a Scope<'a>, value: &'a Expr<'a>) -> &'a ast::Expr<'a> {
-    let (cx, ident) =
-        (scope.cx, Ident { id: Id::Invented(0), pos: ast::Pos::MAX, span: value.span });
+    let (cx, ident) = (
+        scope.cx,
+        Ident {
+            id: Id::Invented(ast::Pos::MAX - scope.cx.serial()),
+            pos: ast::Pos::MAX,
+            span: value.span,
+        },
+    );
     scope.bind_everywhere(ident.id, Entity::Value(value));
     cx.alloc(ast::Expr {
         kind: ast::ExprKind::Name(cx.alloc(Name::simple(ident))),

@@ -87,7 +87,7 @@ pub fn segment<'a>(
         return special::assignments(class).map(Entity::Functions);
     }
     let found = find(scope, owner, ident, filter)?;
-    if filter == Filter::Any && !found.is_empty() {
+    if filter == Filter::Any && !found.is_empty() && !scope.cx.is_request(ident.pos) {
         require_accessible(scope, &found, ident)?;
     }
     lookup::meaning(found, ident)?.ok_or_else(|| undeclared(scope, owner, ident))
@@ -134,8 +134,13 @@ pub fn undeclared<'a>(scope: &'a Scope<'a>, owner: Option<&'a Scope<'a>>, ident:
         None if ident.id == Id::This => "`this` exists only in a member function".into(),
         None => format!("`{name}` is not declared"),
     };
-    let mut error = Error::new(ident.span, message);
-    if scope.is_pattern || !matches!(ident.id, Id::Plain(_)) {
+    let is_member = owner.is_some_and(|owner| !owner.is_namespace());
+    let mut error = if is_member {
+        Error::new(ident.span, message)
+    } else {
+        Error::undeclared(ident.span, message)
+    };
+    if scope.is_pattern || scope.is_host || !matches!(ident.id, Id::Plain(_)) {
         return error;
     }
     let searched: Vec<_> = owner.map_or_else(|| scope.chain().collect(), |owner| vec![owner]);

@@ -30,12 +30,15 @@ pub struct Call<'a> {
     pub is_operator: bool,
     /// Whether arguments may go through user-defined conversions.
     pub may_be_user: bool,
+    /// Whether it is in host code, where a type that is not known is taken to fit.
+    pub is_partial: bool,
     pub span: Span,
 }
 
 pub struct Viable<'a> {
     pub function: &'a Function<'a>,
-    /// For the object, which a static member function ignores, then for each argument.
+    /// For the object, which a static member function ignores, then for each argument whose fit
+    /// is known.
     pub scores: SmallVec<[Option<Score<'a>>; 4]>,
     /// In a user-defined conversion, for the step from the function's result to the target.
     pub result: Option<Score<'a>>,
@@ -58,7 +61,15 @@ pub enum Rejection<'a> {
 
 impl<'a> Call<'a> {
     pub fn new(args: &'a [Operand<'a>], span: Span) -> Self {
-        Self { object: None, args, given: None, is_operator: false, may_be_user: true, span }
+        Self {
+            object: None,
+            args,
+            given: None,
+            is_operator: false,
+            may_be_user: true,
+            is_partial: false,
+            span,
+        }
     }
 
     /// The call as a method, or else a plain function, sees it.
@@ -116,6 +127,12 @@ pub fn viable<'a>(
         None => {}
     }
     for (index, &arg) in call.args.iter().enumerate() {
+        let is_unknown = matches!(arg, Operand::Unknown(_))
+            || params.get(index).is_some_and(|param| call.is_partial && param.is_dependent());
+        if is_unknown {
+            scores.push(None);
+            continue;
+        }
         let score = match params.get(index) {
             Some(&param) => conversion::implicit(
                 cx,
@@ -291,6 +308,11 @@ fn explain<'a>(cx: Cx<'a>, rejection: Rejection<'a>, call: &Call<'a>) -> Error {
     match rejection {
         Rejection::Deduction(error) => error,
         Rejection::NotTemplate => Error::new(call.span, "this function is not a template"),
+        Rejection::Count(function) | Rejection::Argument(function, _)
+            if function.has_unknown_types() =>
+        {
+            function::host_only(function, call.span, function.span)
+        }
         Rejection::Count(function) => {
             let (least, most, given) =
                 (function.required_params(), function.params.len(), call.args.len());

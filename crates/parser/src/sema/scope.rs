@@ -18,6 +18,8 @@ pub struct Scope<'a> {
     pub instance: Option<&'a Instance<'a>>,
     /// Whether template parameters stand for placeholders in it, so that its types are patterns.
     pub is_pattern: bool,
+    /// Whether it is in a host function, where a type that is not declared is merely unknown.
+    pub is_host: bool,
     newest: Cell<Option<&'a Binding<'a>>>,
     directives: Cell<Option<&'a Directive<'a>>>,
 }
@@ -80,6 +82,7 @@ impl<'a> Scope<'a> {
             kind,
             instance: None,
             is_pattern: false,
+            is_host: false,
             newest,
             directives,
         })
@@ -102,6 +105,15 @@ impl<'a> Scope<'a> {
     /// A scope for template parameters that stand for placeholders.
     pub fn pattern_child(&'a self) -> &'a Self {
         self.cx.alloc(Self { is_pattern: true, ..self.inner(ScopeKind::Block) })
+    }
+
+    /// A scope for a function that is, or is not, for the host alone.
+    pub fn for_function(&'a self, is_host: bool) -> &'a Self {
+        if is_host == self.is_host {
+            self
+        } else {
+            self.cx.alloc(Self { is_host, ..self.inner(ScopeKind::Block) })
+        }
     }
 
     /// This scope, then those around it.

@@ -187,6 +187,7 @@ impl<'a> Checker<'a> {
         let span = syntax.span;
         let statement = match syntax.kind {
             StmtKind::Empty => return Ok(()),
+            StmtKind::Unreadable => bail!(span, "this statement cannot be parsed"),
             StmtKind::Expr(value) => effect(scope, value)?,
             StmtKind::Decl(decl) => {
                 return local::declare(scope, decl).map(|added| self.extend(added));

@@ -11,10 +11,10 @@ use crate::syntax::index::Role;
 
 pub fn resolve<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Type<'a>> {
     let resolved = scope.cx.deeper(syntax.span, || unqualified(scope, syntax));
-    let ty = if scope.is_pattern {
-        recover(resolved)?.unwrap_or(Kind::Opaque.into())
-    } else {
-        resolved?
+    let ty = match resolved {
+        Err(error) if scope.is_host && error.may_lack_header() => Kind::Opaque.into(),
+        _ if scope.is_pattern => recover(resolved)?.unwrap_or(Kind::Opaque.into()),
+        _ => resolved?,
     };
     Ok(ty.qualified(syntax.quals))
 }

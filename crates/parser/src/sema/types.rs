@@ -53,7 +53,7 @@ pub enum Kind<'a> {
     Applied(&'a Arg<'a>, &'a [Arg<'a>]),
     /// In a pattern: any number of a function's parameters.
     Expansion(&'a Type<'a>),
-    /// In a pattern: something from which nothing can be deduced.
+    /// In a pattern: something from which nothing can be deduced. In host code: an unknown type.
     Opaque,
 }
 
@@ -350,6 +350,11 @@ impl<'a> Type<'a> {
                 }
                 _ => false,
             }
+    }
+
+    /// Whether it is part of a pattern, or has a type in it from a header that was never read.
+    pub fn is_dependent(self) -> bool {
+        Arg::Type(self).is_dependent()
     }
 
     pub fn has_auto(self) -> bool {

@@ -355,6 +355,17 @@ pub enum Init<'a> {
     List(&'a Expr<'a>),
 }
 
+impl<'a> Init<'a> {
+    /// What follows the `=`, or is in the brackets.
+    pub fn values(self) -> &'a [Expr<'a>] {
+        match self {
+            Self::None => &[],
+            Self::Direct(values) | Self::List(&Expr { kind: ExprKind::List(values), .. }) => values,
+            Self::Copy(value) | Self::List(value) => std::slice::from_ref(value),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Body<'a> {
     None,
@@ -402,6 +413,8 @@ pub enum ExprKind<'a> {
     Binary(Punct, &'a Expr<'a>, &'a Expr<'a>),
     Conditional(&'a Expr<'a>, Option<&'a Expr<'a>>, &'a Expr<'a>),
     Call(&'a Expr<'a>, &'a [Expr<'a>]),
+    /// A kernel and its arguments. Only the host needs what is between them.
+    Launch(&'a Expr<'a>, &'a [Expr<'a>]),
     Member {
         object: &'a Expr<'a>,
         arrow: bool,
@@ -531,6 +544,8 @@ pub enum StmtKind<'a> {
     Continue,
     Return(Option<&'a Expr<'a>>),
     Asm(&'a Asm<'a>),
+    /// In host code, what could not be parsed.
+    Unreadable,
 }
 
 /// An `asm` statement. Its outputs and inputs are numbered together, in this order.

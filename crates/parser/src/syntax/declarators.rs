@@ -203,7 +203,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Reads a parameter list, unless the parentheses hold an initialiser.
-    fn possible_prototype(
+    pub fn possible_prototype(
         &mut self,
         place: Place,
         attributes: &mut Attributes<'a>,

@@ -248,13 +248,30 @@ impl<'a> Parser<'a, '_> {
                     ExprKind::Postfix(op, operand)
                 }
                 Mark(Shl) if self.ahead(1) == Mark(Lt) => {
-                    let what = "launching a kernel from device code (dynamic parallelism)";
-                    return Err(Error::unsupported(operand.span, what));
+                    self.skip_launch_shape()?;
+                    ExprKind::Launch(operand, self.call_arguments()?)
                 }
                 _ => return Ok(operand),
             };
             operand = self.node(start, kind);
         }
+    }
+
+    /// Skips `<<<grid, block>>>`, which may have spaces in its brackets.
+    fn skip_launch_shape(&mut self) -> Result<()> {
+        let mut closed = 0;
+        while closed < 3 || !self.is(Punct::LParen) {
+            closed = match self.peek() {
+                Mark(Punct::Gt) => closed + 1,
+                Mark(Punct::Shr) => closed + 2,
+                Mark(Punct::Semi) | TokenKind::Eof => {
+                    return Err(self.expected("`>>>` and arguments"));
+                }
+                _ => 0,
+            };
+            if self.is(Punct::LParen) { self.skip_brackets()? } else { self.advance() }
+        }
+        Ok(())
     }
 
     pub fn primary(&mut self) -> Result<ExprKind<'a>> {

@@ -13,6 +13,7 @@ mod expressions;
 pub mod index;
 mod names;
 mod parser;
+mod requests;
 mod specifiers;
 mod statements;
 
@@ -22,7 +23,8 @@ use crate::error::{Error, Result};
 use crate::preprocess::{Symbol, Symbols, Token};
 use ast::{Decl, FunctionBody, Name, TokenRange};
 pub use expressions::compound_operator;
-use parser::Parser;
+use parser::{Parser, Reading};
+pub use requests::{Request, without_hidden_qualifiers};
 
 /// The tokens of a translation unit, and the arena for what is made of them.
 #[derive(Clone, Copy)]
@@ -74,14 +76,20 @@ pub fn function_body<'a>(
     Parser::new(source, tokens, oracle).function_body().map_err(Error::fatal)
 }
 
-/// Parses `tokens` as one name, with any qualifiers and template arguments.
-pub fn name<'a>(
+/// Parses a host function's body, with each statement that it cannot read marked as such.
+pub fn host_body<'a>(
     source: Source<'a>,
     tokens: TokenRange,
     oracle: &dyn Oracle<'a>,
-) -> Result<&'a Name<'a>> {
-    let mut parser = Parser::new(source, tokens, oracle);
-    let name = parser.name(names::Angles::Always)?;
-    parser.expect_end()?;
-    Ok(name)
+) -> Result<&'a FunctionBody<'a>> {
+    Parser::new(source, tokens, oracle).reading(Reading::HostCode).function_body()
+}
+
+/// Parses `tokens` as the name of a kernel.
+pub fn request<'a>(
+    source: Source<'a>,
+    tokens: TokenRange,
+    oracle: &dyn Oracle<'a>,
+) -> Result<Request<'a>> {
+    Parser::new(source, tokens, oracle).reading(Reading::Request).request()
 }

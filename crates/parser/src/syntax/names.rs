@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::NameKind;
 use super::ast::{Expr, ExprKind, Id, Name, Quals, Root, Segment, TemplateArg, TypeExpr, TypeKind};
-use super::parser::Parser;
+use super::parser::{Parser, Reading};
 use crate::error::Result;
 use crate::limits;
 use crate::preprocess::TokenKind::{self, Ident, Keyword as Word, Punct as Mark, Str};
@@ -210,6 +210,11 @@ impl<'a> Parser<'a, '_> {
     /// Reads a type if one fills the place up to the next separator, and else an expression.
     pub fn type_or_expression(&mut self) -> Result<TemplateArg<'a>> {
         use Punct::*;
+        if self.reading == Reading::Request
+            && let Some(function) = self.attempt(Self::demangled_function)?
+        {
+            return Ok(TemplateArg::Expr(function));
+        }
         let ty = self.attempt(|p| {
             let ty = p.possible_type()?;
             Ok(ty.filter(|_| {

@@ -17,7 +17,18 @@ pub struct Cursor {
     closed: u8,
 }
 
+/// What kind of text is being parsed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    DeviceCode,
+    /// It may use names and macros from headers that were never read.
+    HostCode,
+    /// A kernel's name, which a demangler may have written.
+    Request,
+}
+
 pub struct Parser<'a, 'o> {
+    pub reading: Reading,
     pub source: Source<'a>,
     pub oracle: &'o dyn Oracle<'a>,
     at: Cursor,
@@ -69,6 +80,7 @@ impl Locals {
 impl<'a, 'o> Parser<'a, 'o> {
     pub fn new(source: Source<'a>, tokens: TokenRange, oracle: &'o dyn Oracle<'a>) -> Self {
         Self {
+            reading: Reading::DeviceCode,
             source,
             oracle,
             at: Cursor { pos: tokens.start, closed: 0 },
@@ -81,6 +93,10 @@ impl<'a, 'o> Parser<'a, 'o> {
             depth: 0,
             reread: 0,
         }
+    }
+
+    pub fn reading(self, reading: Reading) -> Self {
+        Self { reading, ..self }
     }
 
     pub fn alloc<T: Copy>(&self, value: T) -> &'a T {

@@ -5,7 +5,7 @@ use super::ast::{
     Asm, AsmOperand, Decl, Declaration, Declarator, Expr, ExprKind, Head, Init, Stmt, StmtKind,
 };
 use super::declarators::Place;
-use super::parser::Parser;
+use super::parser::{Parser, Reading};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::TokenKind::{Eof, Ident, Keyword as Word, Punct as Mark, Str};
 use crate::preprocess::{Keyword, Punct, Symbol};
@@ -46,7 +46,34 @@ impl<'a> Parser<'a, '_> {
             self.skip_brackets()?;
         }
         let span = self.span();
-        Ok(Stmt { kind: self.nested(Self::statement_kind)?, span })
+        let kind = match self.reading {
+            Reading::HostCode => self.host_statement()?,
+            _ => self.nested(Self::statement_kind)?,
+        };
+        Ok(Stmt { kind, span })
+    }
+
+    /// One that cannot be read reaches to its `;`, or to a block, which is then read by itself.
+    fn host_statement(&mut self) -> Result<StmtKind<'a>> {
+        let read = self.attempt(|p| match p.nested(Self::statement_kind) {
+            Err(error) if !error.is_limit() => Ok(None),
+            kind => kind.map(Some),
+        })?;
+        if let Some(kind) = read {
+            return Ok(kind);
+        }
+        loop {
+            match self.peek() {
+                Mark(Punct::LParen | Punct::LBracket) => self.skip_brackets()?,
+                Mark(Punct::LBrace) => self.skip_braces()?,
+                Mark(Punct::Semi) => return self.ended_by(Punct::Semi, StmtKind::Unreadable),
+                Mark(Punct::RBrace) | Eof => return Ok(StmtKind::Unreadable),
+                _ => self.advance(),
+            }
+            if self.is(Punct::LBrace) {
+                return Ok(StmtKind::Unreadable);
+            }
+        }
     }
 
     fn statement_kind(&mut self) -> Result<StmtKind<'a>> {

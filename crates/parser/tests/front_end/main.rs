@@ -3,6 +3,7 @@
 //! The values that accepted code computes are checked by the kernel tests.
 
 mod diagnostics;
+mod launches;
 mod limits;
 mod mutations;
 mod selection;

@@ -113,3 +113,38 @@ fn keeps_the_unused_variables_that_cost_little() {
     let kept: Vec<_> = module.globals.values().map(|global| &global.name).collect();
     assert_eq!(kept, ["first", "small", "null"]);
 }
+
+#[test]
+fn takes_names_as_a_demangler_writes_them() {
+    let source = "
+        enum Op { sum, product };
+        __device__ float twice(float x) { return 2 * x; }
+        __device__ int twice(int x) { return 2 * x; }
+        template <class T> __device__ T same(T x) { return x; }
+        class Outer { struct Hidden { typedef int Type; }; };
+        namespace { template <class T, unsigned n, Op op, T (*f)(T)> __global__ void map(T*) {} }
+        template <float (&f)(float), char c> __global__ void by_reference() {}
+        template <class T> __global__ void member(typename T::Type*) {}
+        template <class T> __global__ void both(T) {}
+        template <class T> __global__ void both(T, void (*)(T)) {}
+        namespace image { static __global__ void blur(float const*, unsigned long) {} }";
+    let cases = [
+        (
+            "void (anonymous namespace)::map<float, 256u, (Op)1, &(twice(float))>(float*)",
+            "map<float, 256, product, twice>",
+        ),
+        (
+            "(anonymous namespace)::map<int, 1u, (Op)0, &(int same<int>(int))>",
+            "map<int, 1, sum, same<int>>",
+        ),
+        ("map<int, 1u, (Op)0, &_INTERNAL_5f_4_k_cu_9a::twice>", "map<int, 1, sum, twice>"),
+        ("void by_reference<twice(float), (char)97>()", "by_reference<twice, 97>"),
+        ("void member<Outer::Hidden>(Outer::Hidden::Type*)", "member<Outer::Hidden>"),
+        ("void member<Outer::Hidden>(decltype ({parm#1}+(1)))", "member<Outer::Hidden>"),
+        ("void both<int>(int, void (*)(int))", "both<int>(int, void (*)(int))"),
+        ("image::blur(float const*, unsigned long)", "image::blur"),
+    ];
+    for (requested, name) in cases {
+        assert_eq!(names(source, &[requested]), [name]);
+    }
+}

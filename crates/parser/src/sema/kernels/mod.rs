@@ -1,21 +1,24 @@
 //! Which kernels to compile: those asked for by name, or all that the file has or launches.
 
+mod host_calls;
+mod launches;
+
 use rustc_hash::FxHashSet;
 
-use super::context::Cx;
-use super::display::Signature;
-use super::entity::{Entity, Function, Overload};
-use super::names::{self, Names};
-use super::scope::{Binding, Entry, Scope, ScopeKind};
-use super::template::Given;
-use super::types::{Arg, FunctionType, Type};
-use super::{builtins, constant, declare, deduce, expr, function, template, type_expr};
+use crate::sema::context::Cx;
+
 use crate::error::{Error, Result, bail, nearest};
-use crate::preprocess::TokenKind::{Ident, Punct as Mark};
-use crate::preprocess::{Keyword, Punct};
-use crate::syntax::ast::{Attribute, Id, Name, Pos, TokenRange};
+use crate::preprocess::Keyword;
+use crate::sema::entity::{Entity, Function, Overload};
+use crate::sema::lookup::Filter;
+use crate::sema::names::{self, Names};
+use crate::sema::scope::{Binding, Scope};
+use crate::sema::template::Given;
+use crate::sema::types::{Arg, FunctionType, Kind, Type};
+use crate::sema::{builtins, constant, declare, deduce, expr, function, lookup, template};
+use crate::syntax::ast::{Attribute, Id, Name, Quals, TokenRange, TypeExpr, TypeKind};
 use crate::syntax::index::{self, ItemKind, Role};
-use crate::syntax::{self};
+use crate::syntax::{self, Request};
 
 /// The outcome of choosing kernels.
 #[derive(Default)]
@@ -34,24 +37,26 @@ struct Unit<'a> {
     global: &'a Scope<'a>,
     /// Those marked `__global__`, and explicit instantiations.
     declarations: Vec<&'a Binding<'a>>,
-    /// Those that may hold launches.
-    entries: Vec<&'a Entry<'a>>,
+    /// Those that may lead to launches.
+    others: Vec<&'a Binding<'a>>,
 }
 
 /// Indexes the translation unit and chooses the kernels that `requested` names, or else all.
 pub fn select<'a>(cx: Cx<'a>, requested: &[TokenRange]) -> Result<Selection<'a>> {
-    let mut unit =
-        Unit { global: Scope::global(cx), declarations: Vec::new(), entries: Vec::new() };
+    let mut unit = Unit { global: Scope::global(cx), declarations: Vec::new(), others: Vec::new() };
     let mut selection = Selection::default();
     declare::items(unit.global, index::unit(cx.source)?, &mut |entry, bindings| match entry
         .item
         .kind
     {
         ItemKind::Namespace(..) => {}
-        ItemKind::Instantiation => unit.declarations.extend(bindings),
+        ItemKind::Instantiation => {
+            unit.declarations.extend(bindings);
+            unit.others.extend(bindings);
+        }
         _ if entry.item.keywords.has(Keyword::Global) => unit.declarations.extend(bindings),
         _ => {
-            unit.entries.push(entry);
+            unit.others.extend(bindings);
             selection.variables.extend(bindings.iter().filter(|one| defines_device_variable(one)));
         }
     });
@@ -121,37 +126,38 @@ impl<'a> Unit<'a> {
             .iter()
             .filter(is_kernel)
             .filter_map(|binding| declared_kernel(binding).transpose());
-        let entries = self.entries.iter().filter(|_| !templates.is_empty());
-        declared.chain(entries.flat_map(|entry| launched(entry, &templates)).map(Ok)).collect()
+        let launched =
+            (!templates.is_empty()).then(|| launches::instances(&self.others, &templates));
+        declared.chain(launched.into_iter().flatten().map(Ok)).collect()
     }
 
     /// An overloaded kernel may be asked for with its parameter types, as its name has them.
     fn requested(&self, tokens: TokenRange) -> Result<Kernels<'a>> {
-        let source = self.global.cx.source;
-        let written = &source.tokens[tokens.start as usize..tokens.end as usize];
-        let (true, Some(open)) = (
-            written.last().is_some_and(|last| last.kind == Mark(Punct::RParen)),
-            written.iter().position(|token| token.kind == Mark(Punct::LParen)),
-        ) else {
-            return self.named(tokens);
-        };
-        let wanted: String =
-            written[open..].iter().map(|token| source.symbols.spelling(token.kind)).collect();
-        let mut found = self.named(TokenRange { end: tokens.start + open as Pos, ..tokens })?;
-        found.retain(|kernel| {
-            kernel
-                .as_ref()
-                .map_or(true, |one| Signature(one).to_string().replace(' ', "").ends_with(&wanted))
+        let Request { name, prototype } =
+            syntax::request(self.global.cx.source, tokens, &Names(self.global))?;
+        let mut found = self.named(name)?;
+        let Some(prototype) = prototype else { return Ok(found) };
+        let void = self.global.cx.alloc(TypeExpr {
+            kind: TypeKind::Void,
+            quals: Quals::NONE,
+            span: name.span,
         });
+        match prototype.and_then(|prototype| function::type_of(self.global, void, prototype)) {
+            Ok(wanted) => found.retain(|kernel| {
+                kernel.as_ref().map_or(true, |one| function::same_parameters(one.ty, wanted))
+            }),
+            // Its arguments name it, in whatever words a demangler has written its parameters.
+            Err(_) if found.len() == 1 && name.last.args.is_some() => {}
+            Err(error) => return Err(error),
+        }
         if found.is_empty() {
-            bail!(written[open].span, "no kernel of this name has these parameters");
+            bail!(name.span, "no kernel of this name has these parameters");
         }
         Ok(found)
     }
 
-    fn named(&self, tokens: TokenRange) -> Result<Kernels<'a>> {
+    fn named(&self, name: &'a Name<'a>) -> Result<Kernels<'a>> {
         let cx = self.global.cx;
-        let name = syntax::name(cx.source, tokens, &Names(self.global))?;
         let (id, owner) = (name.last.ident.id, names::qualifier(self.global, name)?);
         let is_in_scope =
             |home: &'a Scope<'a>| owner.is_none_or(|owner| owner.to_string() == home.to_string());
@@ -176,7 +182,7 @@ impl<'a> Unit<'a> {
             let error = match first.is_template() {
                 true => Error::new(
                     name.span,
-                    format!("`{text}` is a template, and the file spells out no instance of it"),
+                    format!("`{text}` is a template, and no instance of it was found in the file"),
                 )
                 .help(format!("give its arguments, as in `--kernel '{text}<...>'`")),
                 false => Error::new(
@@ -230,98 +236,69 @@ fn namesakes_instances<'a>(
     }
 }
 
-/// The definition of the kernel that a declaration other than a template's stands for.
-fn declared_kernel<'a>(binding: &'a Binding<'a>) -> Result<Option<&'a Function<'a>>> {
-    let Some(entry) = binding.entry else { return Ok(None) };
-    let is_instantiation = matches!(entry.item.kind, ItemKind::Instantiation);
-    let starts_with_extern = binding.scope.cx.source.tokens[entry.item.tokens.start as usize].kind
-        == Keyword::Extern.into();
-    if is_instantiation && starts_with_extern {
+fn is_instantiation(binding: &Binding) -> bool {
+    binding.entry.is_some_and(|entry| matches!(entry.item.kind, ItemKind::Instantiation))
+}
+
+fn is_extern_template(binding: &Binding) -> bool {
+    let first =
+        binding.entry.map(|entry| binding.scope.cx.source.tokens[entry.item.tokens.start as usize]);
+    is_instantiation(binding) && first.is_some_and(|token| token.kind == Keyword::Extern.into())
+}
+
+/// The definition of the function that a declaration other than a template's stands for.
+fn declared_function<'a>(binding: &'a Binding<'a>) -> Result<Option<&'a Function<'a>>> {
+    let (scope, span) = (binding.scope, binding.span());
+    if is_extern_template(binding) {
         return Ok(None);
     }
-    let kernel = || {
-        let (scope, span) = (binding.scope, binding.span());
-        if !binding.declared.qualified && matches!(entry.item.kind, ItemKind::Plain) {
-            let Entity::Functions(&[Overload::Function(kernel)]) = declare::entity(binding)? else {
-                bail!(span, "only a function can be `__global__`");
-            };
-            return function::definition(kernel);
-        }
-        let (_, Some(declarator)) = declare::parts(binding)? else { return Ok(None) };
-        let Entity::Functions(overloads) = names::entity(scope, declarator.name)? else {
-            return Ok(None);
+    if !binding.declared.qualified
+        && binding.entry.is_some_and(|entry| matches!(entry.item.kind, ItemKind::Plain))
+    {
+        let Entity::Functions(&[Overload::Function(function)]) = declare::entity(binding)? else {
+            bail!(span, "only a function can be `__global__`");
         };
-        let ty = type_expr::resolve(
-            names::qualifier(scope, declarator.name)?.unwrap_or(scope),
-            declarator.ty,
-        )?;
-        match *expr::overload_set(scope, overloads, declarator.name)?.candidates(ty)? {
-            [] => bail!(
-                span,
-                "this matches no declaration of `{}`",
-                scope.cx.spell(binding.declared.id)
-            ),
-            [kernel, ..] => Ok(function::definition(kernel)?.filter(|kernel| kernel.is_kernel())),
+        return function::definition(function);
+    }
+    let (declaration, Some(declarator)) = declare::parts(binding)? else { return Ok(None) };
+    let (name, owner) = (declarator.name, names::qualifier(scope, declarator.name)?);
+    let overloads = lookup::functions(names::find(scope, owner, name.last.ident, Filter::Any)?)?;
+    let home = owner.unwrap_or(scope);
+    let ty =
+        Kind::Function(function::declare(home, home, declaration.keywords, declarator, None)?.ty);
+    match *expr::overload_set(scope, scope.cx.slice(&overloads), name)?.candidates(ty.into())? {
+        [] => {
+            bail!(span, "this matches no declaration of `{}`", scope.cx.spell(binding.declared.id))
         }
-    };
+        [function, ..] => function::definition(function),
+    }
+}
+
+fn declared_kernel<'a>(binding: &'a Binding<'a>) -> Result<Option<&'a Function<'a>>> {
     // A mere prototype is never a reason to fail.
     let is_definition =
-        binding.declared.defined || is_instantiation || binding.role() != Role::Function;
-    kernel().or_else(|error| if is_definition { Err(error) } else { Ok(None) })
+        binding.declared.defined || is_instantiation(binding) || binding.role() != Role::Function;
+    match declared_function(binding) {
+        Err(_) if !is_definition => Ok(None),
+        found => Ok(found?.filter(|function| function.is_kernel())),
+    }
 }
 
-/// The instances of `templates` that launches in host code spell out in full.
-fn launched<'a>(entry: &'a Entry<'a>, templates: &FxHashSet<Id>) -> Vec<&'a Function<'a>> {
-    let (cx, TokenRange { start, end }) = (entry.scope.cx, entry.item.tokens);
-    let kind = |pos: Pos| cx.source.tokens[pos as usize].kind;
-    let (mut found, mut blocks, mut name_start) = (Vec::new(), Vec::new(), None);
-    for pos in start..end {
-        match (kind(pos), kind(pos + 1)) {
-            (Mark(Punct::LBrace), _) => blocks.push((pos, None)),
-            (Mark(Punct::RBrace), _) => drop(blocks.pop()),
-            (Mark(Punct::Semi), _) => name_start = None,
-            (Ident(name), Mark(Punct::Lt)) if templates.contains(&Id::Plain(name)) => {
-                let is_qualifier = |at: Pos| {
-                    kind(at + 1) == Mark(Punct::ColonColon) && matches!(kind(at), Ident(_))
-                };
-                name_start = std::iter::successors(Some(pos), |&at| {
-                    at.checked_sub(2).filter(|&at| is_qualifier(at))
-                })
-                .last();
-            }
-            (Mark(Punct::Shl), Mark(Punct::Lt)) if let Some(start) = name_start.take() => {
-                let scope = blocks.iter_mut().fold(entry.scope, |outer, (open, scope)| {
-                    *scope.get_or_insert_with(|| host_block(outer, *open))
-                });
-                found.extend(instances(scope, TokenRange { start, end: pos }).unwrap_or_default());
-            }
-            _ => {}
+/// Whether a kernel is an instance for one of the host's lambdas.
+pub fn takes_lambda(kernel: &Function) -> bool {
+    let mut pending = Vec::from_iter(kernel.instance);
+    let mut seen = FxHashSet::default();
+    while let Some(instance) = pending.pop() {
+        let mut is_lambda = |part| {
+            let Arg::Type(Type { kind: Kind::Class(class), .. }) = part else { return false };
+            pending.extend(class.instance.filter(|_| seen.insert(class)));
+            class.is_closure()
+        };
+        if Arg::Pack(instance.args).contains(&mut is_lambda) {
+            return true;
         }
     }
-    found
-}
-
-/// A scope with the constants and type aliases of the host's block that opens at `open`.
-fn host_block<'a>(outer: &'a Scope<'a>, open: Pos) -> &'a Scope<'a> {
-    let (cx, scope) = (outer.cx, outer.child(ScopeKind::Block));
-    let is_constant = |item: &&index::Item| {
-        item.keywords.has_any(&[Keyword::Const, Keyword::Constexpr])
-            || item.names.iter().any(|name| matches!(name.role, Role::Alias | Role::Enumerator))
-    };
-    let items =
-        index::members(cx.source, open + 1, None, syntax::ast::Access::Public).unwrap_or_default();
-    for item in items.iter().filter(is_constant) {
-        declare::items(scope, std::slice::from_ref(item), &mut |_, _| {});
-    }
-    scope
-}
-
-fn instances<'a>(scope: &'a Scope<'a>, tokens: TokenRange) -> Result<Vec<&'a Function<'a>>> {
-    let name = syntax::name(scope.cx.source, tokens, &Names(scope))?;
-    let Entity::Functions(overloads) = names::entity(scope, name)? else { return Ok(Vec::new()) };
-    let mut found = expr::overload_set(scope, overloads, name)?.candidates(Type::VOID)?;
-    found.retain(|one| one.is_kernel() && matches!(function::definition(one), Ok(Some(_))));
-    Ok(found)
+    false
 }
 
 /// The first argument of a kernel's `__launch_bounds__`.
