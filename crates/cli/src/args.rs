@@ -16,6 +16,7 @@ use crate::flags::{self, CompileFlags};
     after_help = "\
 Examples:
   cuda2wasm run add.cu --grid 4 --block 256 a=range:1000 b=range:1000 c=zeros:1000 n=1000
+  cuda2wasm check add.cu --grid 4 --block 256 a=range:1000 b=range:1000 c=zeros:1000 n=1000
   cuda2wasm transpile add.cu
   cuda2wasm bench add.wasm --grid 4 --block 256 a=a.npy b=b.npy c=zeros:1000 n=1000
   cuda2wasm validate
@@ -43,6 +44,12 @@ Examples:
   cuda2wasm run blur.wasm --grid 32,32 --block 16,16 in=in.npy out=zeros:262144 --save out=out.npy
   cuda2wasm run move.cu --grid 1 --block 3 'x=[1,2,3]' 'step={{\"dt\":0.5,\"count\":4}}'"))]
     Run(Run),
+    /// Find races and memory errors, with no GPU
+    #[command(after_help = format!("{VALUES}
+Examples:
+  cuda2wasm check add.cu --grid 4 --block 256 a=range:1000 b=@a c=zeros:1000 n=1000
+  cuda2wasm check transpose.cu --grid 2,2 --block 32,32 in=range:4096 out=zeros:4096 n=64 --perf"))]
+    Check(Check),
     /// Time a kernel's launches
     #[command(after_help = format!("{VALUES}
 Examples:
@@ -106,6 +113,21 @@ pub(crate) struct Run {
     /// Write a buffer or variable to a NumPy file afterwards
     #[arg(long = "save", value_name = "PARAM=OUT.npy")]
     pub saves: Vec<String>,
+    #[command(flatten)]
+    pub invocation: Invocation,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Check {
+    /// Also count uncoalesced accesses, bank conflicts and divergent branches, by line
+    #[arg(long)]
+    pub perf: bool,
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Ignored, so that the flags of `run` can be kept
+    #[arg(long, value_enum, hide = true)]
+    backend: Option<BackendName>,
     #[command(flatten)]
     pub invocation: Invocation,
 }

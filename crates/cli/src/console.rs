@@ -29,6 +29,12 @@ pub(crate) fn report(report: &Report) {
     tell(&report.render(io::stderr().is_terminal() && !refused));
 }
 
+/// Shows a report and an empty line.
+pub(crate) fn paragraph(diagnostics: &Report) {
+    report(diagnostics);
+    tell("\n");
+}
+
 /// Shows what the compiler said without being asked, and any IR that was asked for.
 pub(crate) fn messages(messages: &Messages) {
     tell(&messages.dumps);

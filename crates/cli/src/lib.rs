@@ -55,6 +55,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let done = match command {
         Command::Transpile(args) => commands::transpile(&args),
         Command::Run(args) => commands::run(&args),
+        Command::Check(args) => commands::check(&args),
         Command::Bench(args) => commands::bench(&args),
         Command::Validate(args) => commands::validate(&args),
         Command::Devices(args) => commands::devices(&args),

@@ -15,6 +15,8 @@ use crate::host;
 pub enum Way {
     /// The interpreter on unoptimised IR.
     Reference,
+    /// The same with every check on, which must find nothing.
+    Checked,
     /// The interpreter on optimised IR.
     Optimized,
     /// WebAssembly at width one.
@@ -76,6 +78,7 @@ pub fn compare(
 /// One device for each way.
 pub struct Checker {
     reference: Bench,
+    checked: Device,
     optimized: Bench,
     plain: Bench,
     relaxed: Bench,
@@ -88,6 +91,7 @@ impl Checker {
         let interpreter = || Device::builder().backend(Backend::Reference);
         Ok(Self {
             reference: Bench::new(interpreter())?,
+            checked: Device::checker()?,
             optimized: Bench::new(interpreter().optimize_reference(true))?,
             plain: Bench::new(Device::builder().threads(1).relaxed_simd(false))?,
             relaxed: Bench::new(Device::builder().threads(2))?,
@@ -99,6 +103,12 @@ impl Checker {
     pub fn run(&mut self, case: &Printed, way: Way) -> Result<Vec<Contents>, Failure> {
         let bench = match way {
             Way::Reference => &mut self.reference,
+            Way::Checked => {
+                let module = self.checked.compile_with(source(case), &options(way));
+                let ran =
+                    module.map_err(Into::into).and_then(|it| run_apart(&self.checked, &it, case));
+                return ran.map_err(|error| Failure::stopped(way, error));
+            }
             Way::Optimized => &mut self.optimized,
             Way::Scalar | Way::Baseline => &mut self.plain,
             Way::Vector => &mut self.relaxed,

@@ -29,7 +29,7 @@ pub fn run_apart(device: &Device, module: &Module, case: &Printed) -> Result<Vec
         let pointers =
             buffers.iter().map(|buffer| Argument::bytes(&buffer.address().to_le_bytes()));
         launch(module, shape, pointers.collect())?;
-        Ok(buffers.iter().map(Buffer::download).collect::<Result<_, _>>()?)
+        Ok(buffers.iter().map(|buffer| buffer.download()).collect::<Result<_, _>>()?)
     };
     case.shapes.iter().map(run).collect()
 }

@@ -113,6 +113,18 @@ impl Fuzzer {
         Ok(report)
     }
 
+    /// Only looks for races and memory errors, of which the kernel for each of `seeds` has none.
+    pub fn check_findings(&mut self, seeds: Range<u64>) -> Report {
+        let mut report = Report::default();
+        for seed in seeds {
+            let case = generate(seed);
+            let failure = self.checker.run(&case.print(), Way::Checked).err();
+            report.kernels += 1;
+            report.findings.extend(failure.map(|failure| Finding { seed, case, failure }));
+        }
+        report
+    }
+
     /// Checks the kernel for each of `seeds` on WebGPU alone, in its fastest and its general form.
     pub fn check_webgpu(&mut self, seeds: Range<u64>) -> Report {
         let mut report = Report::default();

@@ -37,6 +37,9 @@ struct Arguments {
     /// Check WebGPU in place of the other ways; needs the `webgpu` feature
     #[arg(long)]
     webgpu: bool,
+    /// Only run `cuda2wasm check` on each kernel, which must find nothing
+    #[arg(long, conflicts_with = "webgpu")]
+    checker: bool,
     /// Print the kernel for --seed, and check nothing
     #[arg(long)]
     print: bool,
@@ -53,6 +56,7 @@ fn main() -> Result<ExitCode> {
     let (failed, seconds) = (findings.len(), start.elapsed().as_secs_f64());
     let ways = match arguments.webgpu {
         true => format!("{refused} of their runs were refused"),
+        false if arguments.checker => "all ran on the checker".into(),
         false => format!("{vectorized} ran as lanes, {on_host} ran on the host"),
     };
     println!("{kernels} kernels in {seconds:.0} s: {failed} failed, {ways}");
@@ -79,8 +83,11 @@ fn check(arguments: &Arguments) -> Result<Report> {
             let seeds = [first, arguments.count.min(first + BATCH)]
                 .map(|i| arguments.seed.saturating_add(i));
             let seeds = seeds[0]..seeds[1];
-            let report =
-                if arguments.webgpu { fuzzer.check_webgpu(seeds) } else { fuzzer.check(seeds)? };
+            let report = match arguments.webgpu {
+                true => fuzzer.check_webgpu(seeds),
+                false if arguments.checker => fuzzer.check_findings(seeds),
+                false => fuzzer.check(seeds)?,
+            };
             report.findings.iter().for_each(|finding| println!("{}", finding.summary()));
             total.lock().expect("no holder panics").add(report);
         }

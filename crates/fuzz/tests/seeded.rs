@@ -11,3 +11,11 @@ fn generated_kernels_agree_in_every_way() {
     }
     assert!(report.on_host > 0 && report.vectorized > report.kernels / 2);
 }
+
+#[test]
+fn the_checker_finds_nothing_in_generated_kernels() {
+    let mut fuzzer = Fuzzer::new().unwrap();
+    if let Some(finding) = fuzzer.check_findings(0..50).findings.into_iter().next() {
+        panic!("{}", fuzzer.shrink(finding));
+    }
+}

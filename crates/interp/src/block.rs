@@ -1,11 +1,13 @@
 //! The scheduler: runs a block's threads by the rules of [`cuda2wasm_ir::schedule`].
 
+use std::mem;
+
 use cuda2wasm_format::{Cause, abi};
-use cuda2wasm_ir::FuncId;
 use cuda2wasm_ir::schedule::{PATIENCE, SHORT_PATIENCE};
 
-use crate::Fault;
-use crate::thread::{Thread, Wait, World};
+use crate::thread::{Thread, Wait};
+use crate::world::World;
+use crate::{Fault, Monitor, Word, lanes_in};
 
 const WARP: usize = abi::WARP_SIZE as usize;
 
@@ -19,50 +21,96 @@ enum State {
     Returned,
 }
 
-/// The threads of whichever block is running.
-pub struct Block {
-    kernel: FuncId,
-    arguments: Vec<u64>,
-    states: Vec<State>,
-    threads: Vec<Thread>,
-    /// Threads that have returned, so that a kernel which never waits needs only one.
-    spare: Vec<Thread>,
-    patience: u32,
+impl State {
+    fn is_in_warp_op(self) -> bool {
+        matches!(self, Self::Waiting(Wait::Lanes { .. }))
+    }
 }
 
-impl Block {
-    pub fn new(kernel: FuncId, arguments: Vec<u64>, shape: [u32; 3]) -> Self {
+/// Why a block stopped running.
+pub enum Progress {
+    Ended,
+    /// It may be waiting for another block.
+    Stalled,
+}
+
+/// The threads and shared memory of one block. They serve another after it ends.
+pub struct Block<M: Monitor> {
+    /// Tells it apart from the others that exist.
+    seat: usize,
+    index: [u32; 3],
+    shared: Vec<u8>,
+    states: Vec<State>,
+    threads: Vec<Thread<M>>,
+    /// Threads that have returned, so that a kernel which never waits needs only one.
+    spare: Vec<Thread<M>>,
+    patience: u32,
+    /// Whether a thread has spun in this round.
+    spins: bool,
+}
+
+impl<M: Monitor> Block<M> {
+    pub fn new(seat: usize, shape: [u32; 3], shared_bytes: u32) -> Self {
         let count = shape.iter().product::<u32>() as usize;
-        let threads = std::iter::repeat_with(Thread::default).take(count).collect();
-        let states = vec![State::Fresh; count];
-        Self { kernel, arguments, states, threads, spare: Vec::new(), patience: PATIENCE }
+        Self {
+            seat,
+            index: [0; 3],
+            shared: vec![0; shared_bytes as usize],
+            states: vec![State::Fresh; count],
+            threads: std::iter::repeat_with(Thread::default).take(count).collect(),
+            spare: Vec::new(),
+            patience: PATIENCE,
+            spins: false,
+        }
     }
 
-    pub fn run(&mut self, world: &mut World) -> Result<(), Fault> {
+    pub fn start(&mut self, index: [u32; 3], world: &mut World<M>) {
+        (self.index, self.patience) = (index, PATIENCE);
         self.states.fill(State::Fresh);
+        world.monitor.start_block(self.seat);
+    }
+
+    pub fn run(&mut self, world: &mut World<M>) -> Result<Progress, Fault> {
+        world.block_idx = self.index;
+        world.monitor.resume_block(self.seat);
+        mem::swap(&mut self.shared, &mut world.memory.shared);
+        let progress = self.advance(world);
+        mem::swap(&mut self.shared, &mut world.memory.shared);
+        progress
+    }
+
+    fn advance(&mut self, world: &mut World<M>) -> Result<Progress, Fault> {
         loop {
-            self.patience = PATIENCE;
-            while self.round(world)? {}
-            let in_warp_op = |state: &State| matches!(state, State::Waiting(Wait::Lanes { .. }));
-            if let Some(rank) = self.states.iter().position(in_warp_op) {
-                return Err(self.fault(Cause::Deadlock, rank, world));
+            while self.round(world)? {
+                if mem::take(&mut self.spins) {
+                    return Ok(Progress::Stalled);
+                }
             }
-            if self.states.iter().all(|&state| state == State::Returned) {
-                return Ok(());
+            if let Some(rank) = self.states.iter().position(|state| state.is_in_warp_op()) {
+                if !world.monitor.breaks_deadlocks() {
+                    return Err(self.fault(Cause::Deadlock, rank, world));
+                }
+                let first = rank / WARP * WARP;
+                self.exchange(first, self.partners(first, rank % WARP).0, world.monitor);
+            } else if self.states.iter().all(|&state| state == State::Returned) {
+                world.monitor.end_block();
+                return Ok(Progress::Ended);
+            } else {
+                world.monitor.open_barrier();
+                self.open_barrier();
             }
-            self.open_barrier();
         }
     }
 
     /// Advances every warp, and says whether a lane is left resting.
-    fn round(&mut self, world: &mut World) -> Result<bool, Fault> {
+    fn round(&mut self, world: &mut World<M>) -> Result<bool, Fault> {
         for first in (0..self.states.len()).step_by(WARP) {
             let mut passes = 0;
             loop {
                 for rank in self.warp(first) {
                     self.resume(rank, world).map_err(|cause| self.fault(cause, rank, world))?;
                 }
-                if !self.pair_up(first) && !self.take_turn(first, &mut passes) {
+                if !self.pair_up(first, world.monitor) && !self.take_turn(first, &mut passes) {
                     break;
                 }
             }
@@ -71,20 +119,27 @@ impl Block {
         Ok(resting.map(|state| *state = State::Ready).count() > 0)
     }
 
-    fn resume(&mut self, rank: usize, world: &mut World) -> Result<(), Cause> {
-        let thread = &mut self.threads[rank];
-        match self.states[rank] {
-            State::Fresh => {
-                *thread = self.spare.pop().unwrap_or_default();
-                thread.start(rank as u32, self.kernel, &self.arguments, world)?;
+    fn resume(&mut self, rank: usize, world: &mut World<M>) -> Result<(), Cause> {
+        let (thread, state) = (&mut self.threads[rank], &mut self.states[rank]);
+        if !matches!(state, State::Fresh | State::Ready) {
+            return Ok(());
+        }
+        world.monitor.resume_thread(rank as u32);
+        if *state == State::Fresh {
+            *thread = self.spare.pop().unwrap_or_default();
+            thread.start(rank as u32, world)?;
+        }
+        *state = match thread.run(world)? {
+            Some(Wait::Spin) => {
+                self.spins = true;
+                State::Resting
             }
-            State::Ready => {}
-            _ => return Ok(()),
-        }
-        self.states[rank] = thread.run(world)?.map_or(State::Returned, State::Waiting);
-        if self.states[rank] == State::Returned {
-            self.spare.push(std::mem::take(thread));
-        }
+            Some(wait) => State::Waiting(wait),
+            None => {
+                self.spare.push(mem::take(thread));
+                State::Returned
+            }
+        };
         Ok(())
     }
 
@@ -97,24 +152,29 @@ impl Block {
         self.warp(first).map(|rank| u32::from(test(self.states[rank])) << (rank - first)).sum()
     }
 
-    fn wake(&mut self, rank: usize, result: u64, state: State) {
+    fn wake(&mut self, rank: usize, result: Word<M::Mark>, state: State) {
         self.threads[rank].give(result);
         self.states[rank] = state;
     }
 
-    /// Ends each warp operation whose lanes have all arrived, and says whether there was one.
-    fn pair_up(&mut self, first: usize) -> bool {
+    /// The lanes that wait with the same mask as this one, and the living lanes that it names.
+    fn partners(&self, first: usize, lane: usize) -> (u32, u32) {
         let alive = self.lanes(first, |state| state != State::Returned);
-        let partners = |state| match state {
+        let named = |state| match state {
             State::Waiting(Wait::Lanes { mask, .. }) => Some(mask & alive),
             _ => None,
         };
-        let (mut left, mut paired) = (self.lanes(first, |state| partners(state).is_some()), false);
+        let own = named(self.states[first + lane]);
+        (self.lanes(first, |state| named(state) == own), own.unwrap_or_default())
+    }
+
+    /// Ends each warp operation whose lanes have all arrived, and says whether there was one.
+    fn pair_up(&mut self, first: usize, monitor: &mut M) -> bool {
+        let (mut left, mut paired) = (self.lanes(first, State::is_in_warp_op), false);
         while left != 0 {
-            let named = partners(self.states[first + left.trailing_zeros() as usize]);
-            let group = self.lanes(first, |state| partners(state) == named);
-            if named.is_some_and(|named| named & !group == 0) {
-                self.exchange(first, group);
+            let (group, named) = self.partners(first, left.trailing_zeros() as usize);
+            if named & !group == 0 {
+                self.exchange(first, group, monitor);
                 paired = true;
             }
             left &= !group;
@@ -122,17 +182,18 @@ impl Block {
         paired
     }
 
-    fn exchange(&mut self, first: usize, group: u32) {
+    fn exchange(&mut self, first: usize, group: u32, monitor: &mut M) {
         let (mut values, mut sources, mut ballot) = ([0; WARP], [None; WARP], 0);
-        for lane in members(group) {
+        for lane in lanes_in(group) {
             if let State::Waiting(Wait::Lanes { value, source, .. }) = self.states[first + lane] {
                 (values[lane], sources[lane]) = (value, source);
                 ballot |= u64::from(value != 0) << lane;
             }
         }
-        for lane in members(group) {
-            let result = sources[lane].map_or(ballot, |source| values[source as usize]);
-            self.wake(first + lane, result, State::Ready);
+        let marks = monitor.exchange(first as u32, group);
+        for lane in lanes_in(group) {
+            let bits = sources[lane].map_or(ballot, |source| values[source as usize]);
+            self.wake(first + lane, Word { bits, mark: marks[lane] }, State::Ready);
         }
     }
 
@@ -156,27 +217,23 @@ impl Block {
             (*passes, self.patience) = (0, SHORT_PATIENCE);
             State::Resting
         };
-        members(group).for_each(|lane| self.wake(first + lane, group.into(), next));
+        lanes_in(group).for_each(|lane| self.wake(first + lane, u64::from(group).into(), next));
         true
     }
 
     fn open_barrier(&mut self) {
         let voted = |state: &&State| **state == State::Waiting(Wait::Barrier { vote: true });
-        let votes = self.states.iter().filter(voted).count();
+        let votes = self.states.iter().filter(voted).count() as u64;
         for rank in 0..self.states.len() {
             if self.states[rank] != State::Returned {
-                self.wake(rank, votes as u64, State::Ready);
+                self.wake(rank, votes.into(), State::Ready);
             }
         }
+        self.patience = PATIENCE;
     }
 
-    fn fault(&self, cause: Cause, rank: usize, world: &World) -> Fault {
-        let span = self.threads[rank].span(world).unwrap_or(world.functions[self.kernel].span);
-        Fault { cause, span, block: world.block_idx, thread: world.thread_idx(rank as u32) }
+    fn fault(&self, cause: Cause, rank: usize, world: &World<M>) -> Fault {
+        let span = self.threads[rank].span(world).unwrap_or(world.functions[world.kernel].span);
+        Fault { cause, span, block: self.index, thread: world.launch.thread_idx(rank as u32) }
     }
-}
-
-/// The lanes in a set, in ascending order.
-fn members(lanes: u32) -> impl Iterator<Item = usize> {
-    (0..WARP).filter(move |lane| lanes >> lane & 1 != 0)
 }

@@ -22,6 +22,14 @@ pub struct Launch<'a> {
     pub globals: u32,
 }
 
+impl Launch<'_> {
+    /// The `threadIdx` of the thread with this rank.
+    pub fn thread_idx(&self, rank: u32) -> [u32; 3] {
+        let [width, height, _] = self.block;
+        [rank % width, rank / width % height, rank / width / height]
+    }
+}
+
 /// What a kernel can see of the world.
 pub struct Host<'a> {
     /// Device memory. An access outside it is a fault.

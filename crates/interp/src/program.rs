@@ -8,12 +8,11 @@ use cuda2wasm_ir::{
     Diagnostic, FuncId, GlobalId, GlobalKind, MemType, MessageId, Module, dispatch,
 };
 
-use crate::block::Block;
 use crate::code::Code;
 use crate::flatten::flatten;
 use crate::memory::{self, Memory, SLACK, Window};
-use crate::thread::World;
-use crate::{Fault, Host, Launch};
+use crate::world::World;
+use crate::{Fault, Host, Launch, Monitor, Word, grid};
 
 /// A module that is ready to run.
 #[derive(Debug)]
@@ -62,52 +61,76 @@ impl Program {
         self.kernels[kernel].shared.size
     }
 
+    /// A function's flat form.
+    pub fn code(&self, function: FuncId) -> &Code {
+        &self.functions[function]
+    }
+
     /// Runs a kernel to its end, or to its first fault.
     pub fn run(&self, launch: &Launch, host: Host) -> Result<(), Fault> {
+        self.watch(launch, host, &mut ())
+    }
+
+    /// Like [`run`](Self::run), under a monitor.
+    pub fn watch<M: Monitor>(
+        &self,
+        launch: &Launch,
+        host: Host,
+        monitor: &mut M,
+    ) -> Result<(), Fault> {
         let entry = &self.kernels[launch.kernel];
-        let dynamic_start = SLACK + entry.shared.size.next_multiple_of(abi::ALIGN);
-        let shared_end = dynamic_start + launch.dynamic_shared.next_multiple_of(abi::ALIGN) + SLACK;
         let memory = Memory {
             base: host.base,
             device: host.memory,
-            shared: vec![0; shared_end as usize],
+            shared: Vec::new(),
             arguments: launch.arguments,
         };
         let mut addresses = SecondaryMap::new();
-        for (id, kind) in &self.kinds {
-            addresses[id] = match kind {
-                GlobalKind::Shared => {
-                    memory.address(Window::Shared, SLACK + entry.shared.offset(id))
-                }
-                GlobalKind::DynamicShared => memory.address(Window::Shared, dynamic_start),
-                _ => {
-                    memory.address(Window::Device, launch.globals + self.globals.layout.offset(id))
-                }
-            };
+        for global in self.kinds.keys() {
+            addresses[global] = self.address(global, launch, host.base);
         }
-        let arguments: Vec<u64> = entry.params.iter().map(|p| argument(p, &memory)).collect();
+        let arguments = entry.params.iter().enumerate().map(|(index, param)| Word {
+            bits: argument(param, &memory),
+            mark: monitor.argument(index),
+        });
         let mut world = World {
             functions: &self.functions,
             messages: &self.messages,
             addresses,
             launch,
+            kernel: entry.function,
+            arguments: arguments.collect(),
             block_idx: [0; 3],
             memory,
             print: host.print,
             stop: host.stop,
+            monitor,
             clock: 0,
             stack_bytes: 0,
         };
-        let mut block = Block::new(entry.function, arguments, launch.block);
-        for z in 0..launch.grid[2] {
-            for y in 0..launch.grid[1] {
-                for x in 0..launch.grid[0] {
-                    world.block_idx = [x, y, z];
-                    block.run(&mut world)?;
-                }
-            }
+        grid::run(&mut world, self.shared_bytes(launch))
+    }
+
+    /// Where a global is during a launch, if device memory starts at `base`.
+    pub fn address(&self, global: GlobalId, launch: &Launch, base: u64) -> u64 {
+        let entry = &self.kernels[launch.kernel];
+        match self.kinds[global] {
+            GlobalKind::Shared => Window::Shared.address(base, SLACK + entry.shared.offset(global)),
+            GlobalKind::DynamicShared => Window::Shared.address(base, entry.dynamic_start()),
+            _ => Window::Device.address(base, launch.globals + self.globals.layout.offset(global)),
         }
-        Ok(())
+    }
+
+    /// The size of a block's shared memory, with the spare bytes around its variables.
+    pub fn shared_bytes(&self, launch: &Launch) -> u32 {
+        let start = self.kernels[launch.kernel].dynamic_start();
+        start + launch.dynamic_shared.next_multiple_of(abi::ALIGN) + SLACK
+    }
+}
+
+impl Entry {
+    fn dynamic_start(&self) -> u32 {
+        SLACK + self.shared.size.next_multiple_of(abi::ALIGN)
     }
 }
 
@@ -115,6 +138,6 @@ impl Program {
 fn argument(param: &Param, memory: &Memory) -> u64 {
     match MemType::of_param(&param.ty) {
         Some(ty) => memory::decode(&memory.arguments[param.offset as usize..], ty),
-        None => memory.address(Window::Arguments, param.offset),
+        None => Window::Arguments.address(memory.base, param.offset),
     }
 }

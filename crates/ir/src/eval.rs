@@ -18,6 +18,7 @@ pub fn apply(op: Op, args: &[Const], ty: Type) -> Option<Const> {
 }
 
 /// See [`UnaryOp`].
+#[inline]
 pub fn unary(op: UnaryOp, a: Const) -> Const {
     let (ty, bits) = (a.ty(), a.bits());
     let sign = 1 << (ty.bits() - 1);
@@ -39,6 +40,7 @@ pub fn unary(op: UnaryOp, a: Const) -> Const {
 }
 
 /// See [`BinaryOp`].
+#[inline]
 pub fn binary(op: BinaryOp, a: Const, b: Const) -> Const {
     let (ty, width) = (a.ty(), a.ty().bits());
     let (ua, ub, sa, sb) = (a.bits(), b.bits(), a.signed(), b.signed());
@@ -79,6 +81,7 @@ pub fn binary(op: BinaryOp, a: Const, b: Const) -> Const {
 }
 
 /// See [`CompareOp`].
+#[inline]
 pub fn compare(op: CompareOp, a: Const, b: Const) -> bool {
     match op {
         CompareOp::Eq => a.bits() == b.bits(),
@@ -95,6 +98,7 @@ pub fn compare(op: CompareOp, a: Const, b: Const) -> bool {
 }
 
 /// See [`Conversion`].
+#[inline]
 pub fn convert(op: Conversion, a: Const, to: Type) -> Const {
     use Conversion::*;
     let bits = match (op, to) {
@@ -127,6 +131,7 @@ pub fn rounding_bias(ty: Type) -> Const {
 }
 
 /// `a * b + c`, rounded once.
+#[inline]
 pub fn fma(a: Const, b: Const, c: Const) -> Const {
     match a.ty() {
         Type::F32 => (a.float() as f32).mul_add(b.float() as f32, c.float() as f32).into(),

@@ -19,7 +19,7 @@ entity_impl!(Slot, "slot");
 pub type Values = SmallVec<[Value; 4]>;
 
 /// A variable or temporary in memory. It starts undefined.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SlotData {
     /// The variable's name, or empty.
     pub name: String,
@@ -27,6 +27,10 @@ pub struct SlotData {
     pub size: u32,
     /// Its alignment in bytes.
     pub align: u32,
+    /// For an array, the bytes from one element to the next in each dimension, outermost first.
+    pub strides: Vec<u32>,
+    /// Its name in the source.
+    pub span: Span,
 }
 
 /// One operation applied to values.

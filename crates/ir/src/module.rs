@@ -76,6 +76,8 @@ pub struct Global {
     pub size: u32,
     /// Its alignment in bytes.
     pub align: u32,
+    /// For an array, the bytes from one element to the next in each dimension, outermost first.
+    pub strides: Vec<u32>,
     /// Its first bytes. The rest start as zero.
     pub init: Vec<u8>,
     /// The pointers among its initial bytes.

@@ -28,6 +28,7 @@ impl Type {
     }
 
     /// The bits in a [`Const`] of this type.
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Self::Bool => 1,
@@ -72,6 +73,7 @@ impl MemType {
     }
 
     /// Bytes in memory.
+    #[inline]
     pub fn size(self) -> u32 {
         match self {
             Self::S8 | Self::U8 => 1,
@@ -119,27 +121,32 @@ pub struct Const {
 
 impl Const {
     /// Truncates `bits` to the type's width.
+    #[inline]
     pub fn new(ty: Type, bits: u64) -> Self {
         Self { ty, bits: bits & (u64::MAX >> (64 - ty.bits())) }
     }
 
     /// Its type.
+    #[inline]
     pub fn ty(self) -> Type {
         self.ty
     }
 
     /// Its bits, zero-extended.
+    #[inline]
     pub fn bits(self) -> u64 {
         self.bits
     }
 
     /// Its bits, sign-extended.
+    #[inline]
     pub fn signed(self) -> i64 {
         let unused = 64 - self.ty.bits();
         (self.bits << unused) as i64 >> unused
     }
 
     /// The exact value of an `F32` or `F64`.
+    #[inline]
     pub fn float(self) -> f64 {
         match self.ty {
             Type::F32 => f32::from_bits(self.bits as u32).into(),
@@ -148,6 +155,7 @@ impl Const {
     }
 
     /// The `F32` or `F64` nearest to `value`.
+    #[inline]
     pub fn from_float(ty: Type, value: f64) -> Self {
         if ty == Type::F32 { (value as f32).into() } else { value.into() }
     }
@@ -156,6 +164,7 @@ impl Const {
 macro_rules! const_from {
     ($($rust:ty => $ty:ident, $bits:expr;)*) => {$(
         impl From<$rust> for Const {
+            #[inline]
             fn from(value: $rust) -> Self {
                 Self::new(Type::$ty, $bits(value) as u64)
             }

@@ -107,7 +107,7 @@ impl Renamer {
 
 /// Adds a nameless slot for one scalar.
 pub fn scalar_slot(slots: &mut PrimaryMap<Slot, SlotData>, size: u32) -> Slot {
-    slots.push(SlotData { name: String::new(), size, align: size })
+    slots.push(SlotData { size, align: size, ..SlotData::default() })
 }
 
 /// Shorthands for memory operations.

@@ -40,6 +40,8 @@ pub struct Builder {
     pub(crate) relaxed_simd: bool,
     pub(crate) cache: Option<PathBuf>,
     pub(crate) optimize_reference: bool,
+    #[cfg(feature = "compiler")]
+    pub(crate) check: Option<crate::Check>,
 }
 
 impl Default for Builder {
@@ -58,6 +60,8 @@ impl Default for Builder {
             relaxed_simd: true,
             cache: default_cache(),
             optimize_reference: false,
+            #[cfg(feature = "compiler")]
+            check: None,
         }
     }
 }
@@ -140,6 +144,13 @@ impl Builder {
     /// Makes the reference run optimised IR, to tell the optimiser's faults from a back end's.
     pub fn optimize_reference(self, optimize_reference: bool) -> Self {
         Self { optimize_reference, ..self }
+    }
+
+    /// Chooses the reference device, and makes it look for races and memory errors. A launch that
+    /// has any fails with [`Error::Findings`].
+    #[cfg(feature = "compiler")]
+    pub fn check(self, check: crate::Check) -> Self {
+        Self { backend: Backend::Reference, check: Some(check), ..self }
     }
 
     /// Opens the device.

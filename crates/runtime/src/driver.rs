@@ -22,6 +22,11 @@ pub(crate) trait Driver: Send + Sync {
     #[cfg(feature = "compiler")]
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded>;
     fn load(&self, wasm: &[u8]) -> Result<Loaded>;
+    /// Its checker, if it has one.
+    #[cfg(feature = "compiler")]
+    fn checking(&self) -> Option<&crate::checking::Checking> {
+        None
+    }
     /// Waits for the uploads, copies and fills that have been started.
     fn finish(&self) -> Result<()> {
         Ok(())

@@ -114,6 +114,10 @@ pub enum Error {
     /// A kernel stopped before its end.
     #[error(transparent)]
     Fault(#[from] Box<Fault>),
+    /// A device that checks found races or memory errors in a launch.
+    #[cfg(feature = "compiler")]
+    #[error(transparent)]
+    Findings(Box<cuda2wasm_checker::Report>),
     /// A kernel ran to its end, but what it printed could not be written.
     #[error("cannot write the kernel's output: {0}")]
     Output(io::Error),

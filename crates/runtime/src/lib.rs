@@ -25,6 +25,8 @@
 mod arguments;
 mod buffer;
 mod builder;
+#[cfg(feature = "compiler")]
+mod checking;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -55,6 +57,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use arguments::{Argument, Arguments, Pointer};
 pub use buffer::{Buffer, Part, PartMut, Slice};
 pub use builder::{Builder, Optimization};
+#[cfg(feature = "compiler")]
+pub use checking::Check;
 #[cfg(feature = "cuda")]
 pub use cuda::{check_nvrtc, compile_with_nvrtc};
 pub use device::{Backend, Device, Properties, Statistics};

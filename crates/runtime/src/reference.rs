@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use cuda2wasm_compiler::{Lowered, Options, Source, lower, on_large_stack};
+use cuda2wasm_checker::Subject;
+use cuda2wasm_compiler::{Lowered, Options, Report, Source, lower, on_large_stack};
 use cuda2wasm_format::{Cause, abi};
 use cuda2wasm_interp as interp;
-use cuda2wasm_ir::{Diagnostic, Kernel, SourceMap};
+use cuda2wasm_ir::{Kernel, SourceMap};
 
+use crate::checking::Checking;
 use crate::cpu::{Memory, Watchdog};
 use crate::driver::{Allocation, Driver, Loaded, Program, Request, Running};
 use crate::output::Transcript;
@@ -20,17 +22,27 @@ pub(crate) struct Reference {
     memory: Arc<Memory>,
     watchdog: Arc<Watchdog>,
     optimize: bool,
+    checking: Option<Arc<Checking>>,
 }
 
 impl Reference {
     pub fn new(settings: &Builder) -> Result<Self> {
         let memory = Memory::new(settings)?;
-        Ok(Self { memory, watchdog: Arc::default(), optimize: settings.optimize_reference })
+        let checking = settings.check.clone().map(Checking::new);
+        let optimize = settings.optimize_reference && checking.is_none();
+        Ok(Self { memory, watchdog: Arc::default(), optimize, checking })
     }
 
-    fn accept(&self, lowered: &Lowered) -> Result<Loaded, Diagnostic> {
+    fn accept(&self, lowered: &Lowered) -> Result<Loaded, Report> {
         let Lowered { module, sources, messages } = lowered;
-        let program = interp::Program::new(module)?;
+        let code = match &self.checking {
+            Some(checking) => Code::Checked(Subject::new(lowered)?, checking.clone()),
+            None => Code::Plain(interp::Program::new(module).map_err(|it| lowered.failure(it))?),
+        };
+        let program = match &code {
+            Code::Checked(subject, _) => subject.program(),
+            Code::Plain(program) => program,
+        };
         let signature = |(index, kernel): (usize, &Kernel)| Signature {
             name: kernel.name.clone(),
             params: kernel.params.clone(),
@@ -44,7 +56,7 @@ impl Reference {
             data: program.globals().data.clone(),
             messages: messages.clone(),
             program: Box::new(Interpreted {
-                program,
+                code,
                 names: module.kernels.iter().map(|kernel| kernel.name.clone()).collect(),
                 sources: sources.clone(),
                 memory: self.memory.clone(),
@@ -61,18 +73,26 @@ impl Driver for Reference {
     }
 
     fn statistics(&self) -> Statistics {
-        self.memory.statistics()
+        let counted = self.checking().map(|checking| checking.statistics(&self.memory));
+        counted.unwrap_or_else(|| self.memory.statistics())
     }
 
     fn allocate(&self, bytes: u64) -> Result<Box<dyn Allocation>> {
-        self.memory.allocate(bytes)
+        match &self.checking {
+            Some(checking) => checking.allocate(&self.memory, bytes),
+            None => self.memory.allocate(bytes),
+        }
+    }
+
+    fn checking(&self) -> Option<&Checking> {
+        self.checking.as_deref()
     }
 
     fn compile(&self, source: Source, options: &Options) -> Result<Loaded> {
         Ok(on_large_stack(|| {
             let lowered = lower(source, options)?;
             let lowered = if self.optimize { lowered.optimize(options)? } else { lowered };
-            self.accept(&lowered).map_err(|error| lowered.failure(error))
+            self.accept(&lowered)
         })?)
     }
 
@@ -81,8 +101,13 @@ impl Driver for Reference {
     }
 }
 
+enum Code {
+    Plain(interp::Program),
+    Checked(Subject, Arc<Checking>),
+}
+
 struct Interpreted {
-    program: interp::Program,
+    code: Code,
     names: Vec<String>,
     sources: Arc<SourceMap>,
     memory: Arc<Memory>,
@@ -116,8 +141,19 @@ impl Program for Interpreted {
         };
         // SAFETY: this device makes no records.
         let memory = unsafe { exclusive.bytes() };
-        let ran = self.program.run(&launch, interp::Host { memory, base, print, stop: &stop });
+        let host = interp::Host { memory, base, print, stop: &stop };
+        let (report, ran) = match &self.code {
+            Code::Plain(program) => (Default::default(), program.run(&launch, host)),
+            Code::Checked(subject, checking) => {
+                checking.run(subject, &self.names[request.kernel], &launch, host)
+            }
+        };
         let printed = transcript.finish();
+        // The findings say more of a bad access than its fault does.
+        let is_explained = ran.as_ref().err().is_none_or(|fault| fault.cause == Cause::Access);
+        if is_explained && !report.findings.is_empty() {
+            return Err(Error::Findings(report.into()));
+        }
         ran.map_err(|fault| Box::new(self.explain(fault, request)))?;
         printed.map(|()| Running::ENDED)
     }

@@ -3,6 +3,7 @@
 // expect: out=[7]
 // path: scalar
 // refused: waiting
+// finds: race
 __global__ void hand_over(int* flag, int* out) {
     if (threadIdx.x == 0) {
         while (*flag == 0) __threadfence();

@@ -1,6 +1,7 @@
 // The same reliance on lockstep, through a volatile pointer to global memory.
 // launch: --grid 3 --block 64 data=range:192 out=zeros:3
 // expect: out=[2016, 6112, 10208]
+// finds: race
 __global__ void reduce(int* data, int* out) {
     int t = threadIdx.x;
     int* part = data + blockIdx.x * blockDim.x;

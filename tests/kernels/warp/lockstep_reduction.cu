@@ -1,6 +1,7 @@
 // The last steps of a reduction count on warp lockstep through volatile memory, with no barrier.
 // launch: --grid 2 --block 256 in=range:512 out=zeros:2
 // expect: out=[32640, 98176]
+// finds: race
 __device__ void warp_reduce(volatile int* partial, int t) {
     partial[t] += partial[t + 32];
     partial[t] += partial[t + 16];

@@ -1,6 +1,7 @@
 // In lockstep, every lane reads its neighbour before any lane writes.
 // launch: --grid 1 --block 64 out=zeros:64
 // expect: out[i] = (i + i / 32 * 32) * (i % 32 + 1) / 2
+// finds: race
 __global__ void scan(int* out) {
     __shared__ volatile int cells[64];
     int t = threadIdx.x, lane = t & 31;

@@ -59,6 +59,7 @@ impl<'a> Directive<'a> {
             ("tolerance", Some(launch)) => launch.tolerance = text.parse()?,
             ("prints", Some(launch)) => launch.printed += &(text + "\n"),
             ("fault", Some(launch)) => launch.fault = Some(cause(&text)?),
+            ("finds", Some(launch)) => launch.findings.push(text.parse()?),
             ("refused", Some(launch)) => {
                 launch.refusal = Some(serde_json::from_value(text.replace(' ', "_").into())?);
             }
@@ -73,7 +74,7 @@ impl<'a> Directive<'a> {
 }
 
 /// Splits at spaces outside single quotes, as a shell does.
-fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let mut quoted = false;
     let words = text.split(|character| {
         quoted ^= character == '\'';

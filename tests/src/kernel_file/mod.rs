@@ -10,11 +10,13 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use cuda2wasm_checker::Kind;
 use cuda2wasm_cli::Invocation;
 use cuda2wasm_compiler::{Options, Source, compile};
 use cuda2wasm_format::Cause;
 use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_runtime::Disk;
+pub(crate) use directives::words;
 pub use run::Way;
 
 use self::expectation::Expectation;
@@ -52,6 +54,8 @@ struct Launch {
     tolerance: f64,
     printed: String,
     fault: Option<Cause>,
+    /// The kinds of fault that the checker finds in it, though it runs.
+    findings: Vec<Kind>,
     needs_width_one: bool,
     /// Why WebGPU does not run it.
     refusal: Option<Reason>,

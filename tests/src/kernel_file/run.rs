@@ -1,14 +1,16 @@
 //! Runs a file's launches as the command line would, and compares what they leave.
 
+use std::collections::HashSet;
 use std::mem;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use cuda2wasm_checker::{Kind, Report};
 use cuda2wasm_cli::Bindings;
 use cuda2wasm_compiler::Options;
 use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_format::{Cause, Path};
-use cuda2wasm_runtime::{Backend, Builder, Device, Error, Kernel, Output};
+use cuda2wasm_runtime::{Backend, Builder, Check, Device, Error, Kernel, Output};
 use strum::VariantArray;
 
 use super::{KernelFile, Launch};
@@ -24,6 +26,8 @@ const THREADS: usize = 3;
 pub enum Way {
     /// The interpreter, on unoptimised IR.
     Reference,
+    /// The same, with every check on.
+    Checker,
     /// WebAssembly at vector width, with relaxed SIMD where the machine has it.
     Vector,
     /// The same module as it is stored, with plain SIMD.
@@ -50,7 +54,7 @@ impl Way {
     /// The kind of device that it needs.
     pub fn backend(self) -> Backend {
         match self {
-            Self::Reference => Backend::Reference,
+            Self::Reference | Self::Checker => Backend::Reference,
             Self::Vector | Self::Baseline | Self::Scalar => Backend::Wasm,
             Self::WebGpu | Self::WebGpuCore | Self::WebGpuGeneral => Backend::WebGpu,
             Self::Cuda => Backend::Cuda,
@@ -59,7 +63,11 @@ impl Way {
 
     fn device(self, file: &KernelFile) -> Builder {
         let strays = file.script.launches.iter().any(|launch| launch.fault == Some(Cause::Access));
-        (Device::builder().backend(self.backend()).threads(THREADS).cache(None))
+        let builder = match self {
+            Self::Checker => Device::builder().check(Check::default().performance(true)),
+            _ => Device::builder().backend(self.backend()),
+        };
+        (builder.threads(THREADS).cache(None))
             .relaxed_simd(self != Self::Baseline)
             .core_webgpu(matches!(self, Self::WebGpuCore | Self::WebGpuGeneral))
             .check_accesses(self == Self::WebGpuGeneral || strays)
@@ -116,7 +124,15 @@ impl Runner<'_> {
                 ensure!(self.way.backend() != Backend::WebGpu, "expected the refusal {reason:?}");
             }
         }
-        self.check_ending(launch, kernel.launch(shape, &bindings.arguments()[..]))?;
+        match kernel.launch(shape, &bindings.arguments()[..]) {
+            Err(Error::Findings(report)) => {
+                self.output.take();
+                return self.check_findings(launch, &report);
+            }
+            ending => self.check_ending(launch, ending)?,
+        }
+        let are_missed = self.way == Way::Checker && !launch.findings.is_empty();
+        ensure!(!are_missed, "expected {:?}, and nothing was found", launch.findings);
 
         let printed = String::from_utf8(self.output.take())?;
         // NVIDIA's driver prints straight to the process's standard output.
@@ -128,6 +144,20 @@ impl Runner<'_> {
             })?;
         }
         self.check_path(launch, &kernel)
+    }
+
+    /// A finding on its line takes the place of a fault.
+    fn check_findings(&self, launch: &Launch, report: &Report) -> Result<()> {
+        let places = report.findings.iter().filter_map(|finding| finding.location.as_ref());
+        let as_expected = match launch.fault {
+            Some(_) => places.into_iter().any(|place| self.file.is_marked(&place.file, place.line)),
+            None => {
+                let found = report.findings.iter().map(|finding| &finding.kind);
+                HashSet::<&Kind>::from_iter(found) == launch.findings.iter().collect()
+            }
+        };
+        ensure!(as_expected, "expected `finds:` {:?}, and got:\n{report}", launch.findings);
+        Ok(())
     }
 
     fn check_ending(&self, launch: &Launch, ending: Result<(), Error>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The `cuda2wasm` program, run as a user runs it.
 
 mod backends;
+mod check;
 mod commands;
 mod files;
 mod npy;

@@ -105,7 +105,8 @@ fn parse_global(tokens: &mut Tokens) -> Result<Global> {
         });
     }
     let host_type = tokens.eat("host").then(|| data_type::parse(tokens)).transpose()?;
-    Ok(Global { name, kind, size, align, init, relocations, host_type, span: Span::default() })
+    let (strides, span) = Default::default();
+    Ok(Global { name, kind, size, align, strides, init, relocations, host_type, span })
 }
 
 fn parse_function(tokens: &mut Tokens) -> Result<Function> {
@@ -151,6 +152,7 @@ impl FunctionParser<'_, '_> {
                     name: self.tokens.string()?,
                     size: self.tokens.field("size")?,
                     align: self.tokens.field("align")?,
+                    ..SlotData::default()
                 });
             } else {
                 self.inst(&mut block.insts)?;

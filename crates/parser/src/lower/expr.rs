@@ -63,6 +63,8 @@ impl<'s, 'a> Emitter<'s, 'a> {
             name: name.into(),
             size,
             align: align.max(least_align),
+            strides: layout::strides(ty, span)?,
+            span,
         })))
     }
 

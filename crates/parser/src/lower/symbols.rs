@@ -110,6 +110,7 @@ impl<'a> Symbols<'a> {
                 size: bytes.len() as u32,
                 // Enough for any character type.
                 align: 4,
+                strides: vec![1],
                 init: bytes.to_vec(),
                 relocations: Vec::new(),
                 host_type: None,
@@ -162,6 +163,7 @@ impl<'a> Symbols<'a> {
             kind,
             size: if kind == GlobalKind::DynamicShared { 0 } else { layout.size },
             align: layout.align.max(variable.align),
+            strides: layout::strides(ty, span)?,
             init: image.bytes.to_vec(),
             relocations: Vec::new(),
             host_type: is_named.then(|| data_type::of(ty, span)).transpose()?,

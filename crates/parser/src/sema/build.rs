@@ -224,14 +224,12 @@ impl<'a> Build<'a> {
             self.placeholder(word, Category::Prvalue),
             self.placeholder(unit.ty, Category::Lvalue),
         );
-        let mask = self.integer(word, ((1 << width) - 1) << shift);
+        let mask = ((1 << width) - 1) << shift;
         let old = arithmetic::convert(self, self.read(target), word);
-        let changes = self.binary(
-            BinaryOp::Xor,
-            old,
-            self.binary(BinaryOp::Shl, new, self.integer(word, shift.into())),
-        );
-        let merged = self.binary(BinaryOp::Xor, old, self.binary(BinaryOp::And, changes, mask));
+        let moved = self.binary(BinaryOp::Shl, new, self.integer(word, shift.into()));
+        let kept = self.binary(BinaryOp::And, old, self.integer(word, !mask));
+        let set = self.binary(BinaryOp::And, moved, self.integer(word, mask));
+        let merged = self.binary(BinaryOp::Or, kept, set);
         let write = self.store(target, arithmetic::convert(self, merged, unit.ty));
         let body = self.sequence(&[write], Some(self.extract(new, 0, width, place.ty)));
         let body = self.prvalue(ExprKind::Let(shared_unit, unit, body), place.ty);

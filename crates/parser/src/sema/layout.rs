@@ -55,6 +55,16 @@ fn of_kind(ty: Type, span: Span) -> Result<Layout> {
     }
 }
 
+/// The size of an element in each of an array's dimensions, outermost first.
+pub fn strides(mut ty: Type, span: Span) -> Result<Vec<u32>> {
+    let mut strides = Vec::new();
+    while let Kind::Array(&element, _) = ty.kind {
+        strides.push(of(element, span)?.size);
+        ty = element;
+    }
+    Ok(strides)
+}
+
 /// Like [`of`], but an array of unknown length counts as empty.
 pub fn of_storage(ty: Type, span: Span) -> Result<Layout> {
     match ty.kind {

@@ -16,7 +16,8 @@ pub struct Variable {
 impl Variable {
     pub fn new(ty: Type, function: &mut Function) -> Self {
         let size = stored_as(ty).size();
-        Self { slot: function.slots.push(SlotData { name: String::new(), size, align: size }), ty }
+        let slot = function.slots.push(SlotData { size, align: size, ..SlotData::default() });
+        Self { slot, ty }
     }
 
     pub fn store(self, mut value: Value, b: &mut Builder) {

@@ -1,0 +1,11 @@
+//! Races, by happens-before: [`Order`] knows which accesses come before a thread's next, and
+//! [`History`] which were made to each address.
+
+mod clock;
+mod history;
+mod order;
+mod record;
+
+pub use history::History;
+pub use order::{BlockOrder, Order, Scope};
+pub use record::{Manner, Record};

@@ -1,0 +1,38 @@
+//! A module that is ready to be checked.
+
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+use cuda2wasm_compiler::{Lowered, Report, on_large_stack};
+use cuda2wasm_interp::Program;
+use cuda2wasm_ir::{FuncId, Module, SourceMap, dispatch};
+
+use crate::roles::{self, Roles};
+
+/// A module that is ready to be checked.
+#[derive(Debug)]
+pub struct Subject {
+    program: Program,
+    pub(crate) module: Module,
+    pub(crate) sources: Arc<SourceMap>,
+    pub(crate) roles: PrimaryMap<FuncId, Roles>,
+}
+
+impl Subject {
+    /// Prepares IR that has not been optimised, and so still has each of its accesses.
+    pub fn new(lowered: &Lowered) -> Result<Self, Report> {
+        on_large_stack(|| {
+            let mut module = dispatch::make_calls_direct(&lowered.module).into_owned();
+            let program = Program::new(&module).map_err(|error| lowered.failure(error))?;
+            let roles = roles::of_module(&module);
+            // Only names and sizes are needed from here on.
+            module.functions.values_mut().for_each(|function| function.body = Default::default());
+            Ok(Self { program, module, sources: lowered.sources.clone(), roles })
+        })
+    }
+
+    /// Its code, and the layout of its variables.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+}

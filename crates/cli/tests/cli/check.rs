@@ -1,0 +1,151 @@
+//! `check`: what it shows, and how it exits. The kernels in `tests/checks` test what it finds.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, SCALE, Streams};
+
+const REVERSE: &str = r#"__global__ void reverse(int* out) {
+    __shared__ int tile[2][32];
+    tile[threadIdx.y][threadIdx.x] = threadIdx.x;
+    out[threadIdx.y * 32 + threadIdx.x] = tile[1 - threadIdx.y][threadIdx.x];
+    if (threadIdx.x + threadIdx.y == 0) printf("done\n");
+}
+"#;
+
+const TRANSPOSES: &str = "__global__ void naive(const float* in, float* out) {
+    int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+    out[x * 64 + y] = in[y * 64 + x];
+}
+template <int PAD> __global__ void tiled(const float* in, float* out) {
+    __shared__ float tile[32][32 + PAD];
+    int x = threadIdx.x, y = threadIdx.y;
+    tile[y][x] = in[(blockIdx.y * 32 + y) * 64 + blockIdx.x * 32 + x];
+    __syncthreads();
+    out[(blockIdx.x * 32 + y) * 64 + blockIdx.y * 32 + x] = tile[x][y];
+}
+";
+
+fn parse(streams: Streams) -> Value {
+    serde_json::from_str(&streams.stdout).unwrap()
+}
+
+/// The line, operation, requests, cost and least cost of each entry.
+fn costs(source: &str, launch: &str) -> Value {
+    let json = parse(Folder::with(source).exits(0, &format!("check k.cu --perf --json {launch}")));
+    let row = |cost: &Value| {
+        json!(["line", "operation", "requests", "cost", "least"].map(|key| &cost[key]))
+    };
+    json["performance"].as_array().unwrap().iter().map(row).collect()
+}
+
+#[test]
+fn a_correct_launch_passes() {
+    let Streams { stdout, stderr } =
+        Folder::with(SCALE).exits(0, "check k.cu --grid 1 --block 4 data=range:4 factor=2");
+    assert_eq!((&*stdout, &*stderr), ("", "the check found nothing\n"));
+}
+
+#[test]
+fn a_race_shows_both_lines_its_threads_and_a_fix() {
+    let Streams { stdout, stderr } =
+        Folder::with(REVERSE).exits(1, "check k.cu --grid 1 --block 32,2 out=zeros:64");
+    let expected = "\
+error: race: write of `tile[1][0]` is not ordered with the read by another warp
+ --> k.cu:3:5
+  |
+3 |     tile[threadIdx.y][threadIdx.x] = threadIdx.x;
+  |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  |
+  = note: it happens 64 times, first in block (0, 0, 0), thread (0, 1, 0) of `reverse`
+note: thread (0, 0, 0) makes the other read here
+ --> k.cu:4:43
+  |
+4 |     out[threadIdx.y * 32 + threadIdx.x] = tile[1 - threadIdx.y][threadIdx.x];
+  |                                           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+  = help: put `__syncthreads()` between the two, or use an atomic if they update one value
+
+error: the check found 1 fault:
+         k.cu:3: race with k.cu:4 (64 times)
+";
+    assert_eq!((&*stdout, &*stderr), ("done\n", expected));
+}
+
+#[test]
+fn json_has_each_finding_as_data_and_no_printed_text() {
+    let json = parse(
+        Folder::with(REVERSE).exits(1, "check k.cu --grid 1 --block 32,2 out=zeros:60 --json"),
+    );
+    let overrun = json!({
+        "kind": "out-of-bounds", "file": "k.cu", "line": 4, "column": 5, "count": 4,
+        "message": "write of `out[60]`, outside its 60 elements",
+        "help": "test the index before the access, or make `out` larger",
+        "kernel": "reverse", "block": [0, 0, 0], "thread": [28, 1, 0],
+        "element": { "name": "out", "index": [60], "size": [60] }, "related": [],
+    });
+    assert_eq!((&json["version"], &json["error"]), (&json!(1), &Value::Null));
+    assert_eq!(
+        (&json["findings"][0]["related"][0]["line"], &json["findings"][1]),
+        (&json!(4), &overrun)
+    );
+}
+
+#[test]
+fn a_fault_keeps_the_findings_before_it() {
+    let folder = Folder::with("__global__ void k(int* a) {\n a[1] = 1;\n assert(!a);\n}");
+    let Streams { stderr, .. } = folder.exits(1, "check k.cu --grid 1 --block 1 a=zeros:1");
+    assert!(
+        stderr.contains("k.cu:2: out-of-bounds") && stderr.contains("assertion `!a`"),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_stored_module_is_refused() {
+    let folder = Folder::with(SCALE);
+    folder.exits(0, "transpile k.cu");
+    folder.fails("check k.wasm --grid 1 --block 1 data=zeros:1 factor=1", "needs its source");
+}
+
+/// There are 128 warps. Their 32 floats fill 4 sectors, and a column of an unpadded tile is in one bank.
+#[test]
+fn transposes_have_the_textbook_costs() {
+    let launch =
+        |kernel| format!("--kernel {kernel} --grid 2,2 --block 32,32 in=range:4096 out=zeros:4096");
+    let naive = json!([[3, "global-read", 128, 512, 512], [3, "global-write", 128, 4096, 512]]);
+    assert_eq!(costs(TRANSPOSES, &launch("naive")), naive);
+    for (kernel, passes) in [("tiled<0>", 32), ("tiled<1>", 1)] {
+        let tiled = json!([
+            [8, "global-read", 128, 512, 512],
+            [8, "shared-write", 128, 128, 128],
+            [10, "global-write", 128, 512, 512],
+            [10, "shared-read", 128, 128 * passes, 128],
+        ]);
+        assert_eq!(costs(TRANSPOSES, &launch(kernel)), tiled);
+    }
+    let Streams { stdout, stderr } =
+        Folder::with(TRANSPOSES).exits(0, &format!("check k.cu --perf {}", launch("naive")));
+    assert!(
+        stdout.ends_with("k.cu:3: global write: 128 requests, sectors for each: 32 (at best 4)\n")
+    );
+    assert!(stderr.starts_with("warning: uncoalesced global write"), "{stderr}");
+}
+
+#[test]
+fn lanes_meet_again_after_a_branch_and_wide_accesses_go_in_parts() {
+    let source = "__global__ void k(float4* out) {
+        __shared__ float4 staged[32];
+        for (int i = 0; i < 2; i++)
+            if (threadIdx.x % 2 == i)
+                staged[threadIdx.x] = make_float4(0, 0, 0, 0);
+        __syncthreads();
+        out[threadIdx.x] = staged[0];
+    }";
+    let expected = json!([
+        [3, "branch", 3, 3, 3],
+        [4, "branch", 2, 4, 2],
+        [5, "shared-write", 2, 8, 8],
+        [7, "global-write", 1, 16, 16],
+        [7, "shared-read", 1, 4, 4],
+    ]);
+    assert_eq!(costs(source, "--grid 1 --block 32 out=zeros:32"), expected);
+}
