@@ -139,15 +139,25 @@ impl<'a> Launch<'a> {
         }
     }
 
-    /// Traps if the host has asked the launch to stop. It makes no call, so it spills nothing.
+    /// Whether the host has asked the launch to stop.
+    pub fn stop_flag(&self, code: &mut Code) -> Node {
+        code.load(Memory::I32AtomicLoad, self.record.at(record::STOP), &[])
+    }
+
+    /// Traps if the launch should stop. It makes no call, so it spills nothing.
     pub fn poll(&self, code: &mut Code) {
-        let stop = code.load(Memory::I32AtomicLoad, self.record.at(record::STOP), &[]);
+        let stop = self.stop_flag(code);
         code.trap_if(stop, Cause::Stopped);
     }
 
     /// Ends a round of a loop with a [`Self::poll`], at no cost in branches.
     pub fn repeat_unless_stopped(&self, code: &mut Code, again: Label) {
-        let stop = code.load(Memory::I32AtomicLoad, self.record.at(record::STOP), &[]);
+        let stop = self.stop_flag(code);
+        self.repeat_unless(code, stop, again);
+    }
+
+    /// The same, with a [`Self::stop_flag`] that was read earlier.
+    pub fn repeat_unless(&self, code: &mut Code, stop: Node, again: Label) {
         let goes_on = code.compare_with(CompareOp::Eq, stop, 0);
         code.br_if(goes_on, again);
         code.trap(Cause::Stopped);

@@ -7,14 +7,27 @@ use crate::assemble::Assembler;
 use crate::code::{Body, Code, Memory, Node, Ty, Var};
 use crate::launch::{FrameLayout, Launch};
 
+/// How many neighbouring blocks should go together.
+#[derive(Clone, Copy)]
+pub struct Company {
+    /// The most that can be run as one wider block.
+    pub most: Node,
+    /// Whether fewer are so much slower that even the last claims should not be tapered.
+    pub is_needed: bool,
+}
+
+impl Company {
+    pub fn none(code: &mut Code) -> Self {
+        Self { most: code.word(1), is_needed: false }
+    }
+}
+
 /// Builds `(record, frame) -> ()`. `run_block` emits one block, given the kernel's arguments.
-///
-/// `joinable` gives the most neighbouring blocks that `run_block` can take as one wider block.
 pub fn entry(
     assembler: &Assembler,
     kernel: &Kernel,
     layout: &FrameLayout,
-    joinable: impl FnOnce(&mut Code, &Launch) -> Node,
+    company: impl FnOnce(&mut Code, &Launch) -> Company,
     run_block: impl FnOnce(&mut Code, &Launch, &[Node]),
 ) -> Body {
     let mut code = Code::new(&[Ty::I32, Ty::I32], &[]);
@@ -25,12 +38,20 @@ pub fn entry(
     let chunk = code.load_raw(Ty::I32, launch.record.at(record::CHUNK));
     let chunk = code.convert(Conversion::Zext, chunk, Type::I64);
 
-    let most = joinable(&mut code, &launch);
+    let Company { most, is_needed } = company(&mut code, &launch);
     code.sink = Some(launch.frame.at(frame::HEADER - 16));
 
     let done = code.open_block();
     let claim = code.open_loop();
-    let chunk = tapered(&mut code, &launch, chunk, blocks);
+    let next = code.load(Memory::I64AtomicLoad, launch.record.at(record::NEXT_BLOCK), &[]);
+    let left = code.sub(blocks, next);
+    // Another worker may claim first, which does no harm.
+    let mut chunk = tapered(&mut code, &launch, chunk, left);
+    if is_needed {
+        let most = code.convert(Conversion::Zext, most, Type::I64);
+        let fewest = tapered(&mut code, &launch, most, blocks);
+        chunk = code.binary(BinaryOp::Umax, chunk, fewest);
+    }
     let first = code.load(Memory::I64AtomicRmwAdd, launch.record.at(record::NEXT_BLOCK), &[chunk]);
     let none_left = code.compare(CompareOp::Ule, blocks, first);
     code.br_if(none_left, done);
@@ -72,11 +93,10 @@ pub fn entry(
     code.finish()
 }
 
-/// How many blocks to claim now. Another worker may claim first, which does no harm.
-fn tapered(code: &mut Code, launch: &Launch, chunk: Node, blocks: Node) -> Node {
-    let next = code.load(Memory::I64AtomicLoad, launch.record.at(record::NEXT_BLOCK), &[]);
+/// A worker's part of the blocks that are `left`, up to `chunk`.
+fn tapered(code: &mut Code, launch: &Launch, chunk: Node, left: Node) -> Node {
     let taper = code.load_raw(Ty::I32, launch.record.at(record::TAPER));
-    let (taper, left) = (code.convert(Conversion::Zext, taper, Type::I64), code.sub(blocks, next));
+    let taper = code.convert(Conversion::Zext, taper, Type::I64);
     // Division by zero gives the largest number.
     let share = code.binary(BinaryOp::Udiv, left, taper);
     let share = code.with(BinaryOp::Umax, share, 1);

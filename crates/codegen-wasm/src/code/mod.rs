@@ -32,7 +32,7 @@ entity_impl!(Var, "var");
 pub struct Label(usize);
 
 /// A place in memory. As in WebAssembly, the sum does not wrap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Node,
     pub offset: u32,
@@ -89,6 +89,14 @@ struct Scope {
     homed: Vec<Node>,
 }
 
+/// What has been read since memory last changed, in code that is sure to have run.
+#[derive(Default)]
+pub struct Recent {
+    pub vectors: FxHashMap<Address, Node>,
+    /// The lanes of vectors that were taken apart.
+    pub lanes: FxHashMap<Node, [Node; 4]>,
+}
+
 /// One function under construction.
 pub struct Code {
     /// The source line that a trap in the code being emitted will name.
@@ -99,6 +107,7 @@ pub struct Code {
     pub cold: bool,
     /// Scalars that are known to fill a vector.
     pub splats: FxHashMap<Node, Node>,
+    pub recent: Recent,
     params: Vec<Ty>,
     results: Vec<Ty>,
     nodes: PrimaryMap<Node, NodeData>,
@@ -114,6 +123,7 @@ impl Code {
             sink: None,
             cold: false,
             splats: FxHashMap::default(),
+            recent: Recent::default(),
             params: params.into(),
             results: results.into(),
             nodes: PrimaryMap::new(),
@@ -164,15 +174,25 @@ impl Code {
 
     /// A load or an atomic update.
     pub fn load(&mut self, op: Memory, address: Address, operands: &[Node]) -> Node {
+        if !operands.is_empty() {
+            self.forget();
+        }
         self.access(op, address, operands);
         self.take(op.result().expect("a load has a result"))
     }
 
     pub fn store(&mut self, op: Memory, address: Address, value: Node) {
+        self.forget();
         self.access(op, address, &[value]);
     }
 
+    /// A store to scratch memory, which no kernel's pointer reaches. It fixes where `value` is computed.
+    pub fn pin(&mut self, scratch: Address, value: Node) {
+        self.access(Memory::store_of(self.ty(value)), scratch, &[value]);
+    }
+
     pub fn fence(&mut self) {
+        self.forget();
         self.plain(Instruction::AtomicFence(Ordering::SeqCst));
     }
 
@@ -253,6 +273,7 @@ impl Code {
 
     /// Opens a scope that a branch restarts.
     pub fn open_loop(&mut self) -> Label {
+        self.forget();
         self.open(Instruction::Loop(BlockType::Empty))
     }
 
@@ -341,7 +362,12 @@ impl Code {
         Label(self.depth())
     }
 
+    fn forget(&mut self) {
+        self.recent = Recent::default();
+    }
+
     fn leave_scope(&mut self) {
+        self.forget();
         let depth = self.depth();
         let mut scope = self.scopes.pop().expect("a scope is open");
         for node in scope.homed {

@@ -128,7 +128,7 @@ pure_ops! {
         I32x4Shl I32x4ShrS I32x4ShrU I64x2Add I64x2Sub I64x2Mul I64x2Shl I64x2ShrS I64x2ShrU
         I64x2ExtendLowI32x4S I64x2ExtendHighI32x4S I64x2ExtendLowI32x4U I64x2ExtendHighI32x4U
         I64x2ExtMulLowI32x4S I64x2ExtMulHighI32x4S I64x2ExtMulLowI32x4U I64x2ExtMulHighI32x4U
-        F32x4Abs F32x4Neg F32x4Ceil F32x4Floor F32x4Trunc F32x4Nearest F32x4Sqrt
+        F32x4Neg F32x4Ceil F32x4Floor F32x4Trunc F32x4Nearest F32x4Sqrt
         F32x4Add F32x4Sub F32x4Mul F32x4Div F32x4PMin F32x4PMax
         F64x2Abs F64x2Neg F64x2Ceil F64x2Floor F64x2Trunc F64x2Nearest F64x2Sqrt
         F64x2Add F64x2Sub F64x2Mul F64x2Div F64x2PMin F64x2PMax

@@ -60,7 +60,7 @@ impl<'a> Resumable<'a> {
             assembler,
             kernel,
             &plan.layout,
-            |code, _| code.word(1),
+            |code, _| worker::Company::none(code),
             |code, launch, _| {
                 scheduler::run_block(code, launch, &plan, segment_type);
             },

@@ -1,6 +1,6 @@
 //! What the way a pointer is computed says about the accesses through it.
 
-use cuda2wasm_ir::{Conversion, Function, Inst, MemType, Op, Value};
+use cuda2wasm_ir::{Block, Conversion, Function, Inst, MemType, Op, Value};
 use cuda2wasm_opt::threads::Constants;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,24 +19,36 @@ pub struct Addresses {
 impl Addresses {
     pub fn of(function: &Function, constants: &Constants) -> Self {
         let mut addresses = Self::default();
-        function.body.walk(&mut |inst| {
+        addresses.follow(&function.body, constants);
+        addresses
+    }
+
+    fn follow(&mut self, block: &Block, constants: &Constants) {
+        for inst in &block.insts {
             if let (Op::PtrAdd, &[base, bytes]) = (inst.op, &inst.args[..])
                 && let Some(offset @ 0..SMALL_OFFSET) = constants.get(bytes)
             {
-                addresses.fields.insert(inst.result(), (base, offset as u32));
-                addresses.records.extend((offset % 16 != 0).then_some(base));
+                self.fields.insert(inst.result(), (base, offset as u32));
+                self.records.extend((offset % 16 != 0).then_some(base));
             }
             let from_float =
                 matches!(inst.op, Op::Convert(Conversion::FloatToSint | Conversion::FloatToUint));
             let reads = from_float || !inst.op.is_pure() && inst.op != Op::If;
-            if reads || inst.args.iter().any(|arg| addresses.data.contains(arg)) {
-                addresses.data.extend(&inst.results);
+            if reads || inst.args.iter().any(|arg| self.data.contains(arg)) {
+                self.data.extend(&inst.results);
             }
             if inst.op == Op::Loop {
-                addresses.follow_carried(inst);
+                self.follow_carried(inst);
             }
-        });
-        addresses
+            for inner in &inst.blocks {
+                self.follow(inner, constants);
+                for (&result, value) in inst.results.iter().zip(&inner.yields) {
+                    if self.data.contains(value) {
+                        self.data.insert(result);
+                    }
+                }
+            }
+        }
     }
 
     /// What a loop carries depends on data, unless it starts without any and only counts.

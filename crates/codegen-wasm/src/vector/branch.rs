@@ -2,8 +2,10 @@
 
 use cuda2wasm_ir::{Block, Inst, Op};
 
+use super::cost;
 use super::merge::Merge;
 use super::simd::{Lanes, Mask};
+use super::sparse::{Sparse, Takers};
 use super::step::Step;
 use crate::code::Node;
 
@@ -17,7 +19,7 @@ impl Step<'_> {
         let (results, then, otherwise) =
             (self.merge(&inst.results), &inst.blocks[0], &inst.blocks[1]);
         match self.get(inst.args[0], 0) {
-            Lanes::Mask(mask) => self.diverge([then, otherwise], &mask, &results),
+            Lanes::Mask(mask) => self.diverge(inst, &mask, &results),
             condition => {
                 self.simd.code.open_if(condition.base());
                 self.arm(then, &results, None);
@@ -29,7 +31,8 @@ impl Step<'_> {
         self.receive(&results);
     }
 
-    fn diverge(&mut self, blocks: [&Block; 2], mask: &Mask, results: &Merge) {
+    fn diverge(&mut self, inst: &Inst, mask: &Mask, results: &Merge) {
+        let blocks = [&inst.blocks[0], &inst.blocks[1]];
         let opposite = self.simd.invert(mask);
         let mut arms = [(blocks[0], mask), (blocks[1], &opposite)];
         let (done, was_rare) = (self.simd.code.open_block(), self.rare);
@@ -52,22 +55,50 @@ impl Step<'_> {
                 self.arm(block, results, blended);
                 continue;
             }
-            let skip = self.simd.code.open_block();
-            if self.may_hold(mask.none) {
-                self.simd.code.br_if(mask.none, skip);
-            }
-            let lanes = self.simd.narrow(&self.active, &mask.vectors);
-            let any = self.simd.any(&lanes);
-            self.simd.code.open_if(any);
-            let inner = self.simd.activate(lanes);
-            let outer = std::mem::replace(&mut self.active, inner);
-            self.arm(block, results, blended);
-            self.active = outer;
-            self.simd.code.close();
-            self.simd.code.close();
+            self.masked_arm(inst, block, mask, results, blended);
         }
         self.simd.code.close();
         self.rare = was_rare;
+    }
+
+    /// Runs an arm of `inst`, unless no active lane is in `mask`.
+    fn masked_arm(
+        &mut self,
+        inst: &Inst,
+        block: &Block,
+        mask: &Mask,
+        results: &Merge,
+        blended: Option<&[Node]>,
+    ) {
+        let shapes = &self.version.shapes;
+        if let Some((lane, true)) = mask.lone
+            && let Some(sparse) = Sparse::new(block, |value| !shapes.is_uniform(value))
+        {
+            let takes = self.is_active(lane);
+            self.simd.code.open_if(takes);
+            self.sparsely(&sparse, Takers::One(lane));
+            self.pass(results, &block.yields, blended);
+            return self.simd.code.close();
+        }
+        let skip = self.simd.code.open_block();
+        if self.may_hold(mask.none) {
+            self.simd.code.br_if(mask.none, skip);
+        }
+        let lanes = self.simd.narrow(&self.active, &mask.vectors);
+        let any = self.simd.any(&lanes);
+        self.simd.code.open_if(any);
+        let inner = self.simd.activate(lanes);
+        if let Some(sparse) = cost::sparse_arm(self.source, shapes, inst, block) {
+            let bits = self.simd.active_bits(&inner);
+            self.sparsely(&sparse, Takers::Several(bits));
+            self.pass(results, &block.yields, blended);
+        } else {
+            let outer = std::mem::replace(&mut self.active, inner);
+            self.arm(block, results, blended);
+            self.active = outer;
+        }
+        self.simd.code.close();
+        self.simd.code.close();
     }
 
     fn arm(&mut self, block: &Block, results: &Merge, mask: Option<&[Node]>) {

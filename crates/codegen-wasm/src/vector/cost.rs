@@ -1,16 +1,22 @@
 //! Rough costs of a phase, from which its steps are sized.
 
-use cuda2wasm_ir::{BinaryOp, Block, Inst, Op, Type, UnaryOp, Value};
+use cuda2wasm_ir::{BinaryOp, Block, Inst, Op, Space, Type, UnaryOp, Value};
 use cuda2wasm_opt::threads::{Shape, Shapes};
 use rustc_hash::FxHashSet;
 
 use super::Source;
 use super::simd::{Pattern, lane_size};
+use super::sparse::Sparse;
 
 /// The rounds that a loop is taken to run.
 const ROUNDS: f32 = 8.0;
 /// How much longer than the average lane the last one stays in a loop that the data ends.
 const STRAGGLING: f32 = 1.5;
+
+/// The share of lanes that an arm is taken to have, where the data decides.
+const TAKEN: f32 = 0.5;
+/// Instructions that a loop over lanes costs for every four, with its mispredicted end.
+const LANE_LOOP: f32 = 20.0;
 
 /// What decides how many lanes a phase's steps should have.
 #[derive(Default)]
@@ -21,13 +27,18 @@ pub struct Pressure {
     pub shared_loads: u32,
     /// Whether a loop loads twice or more of what it uses, as with a stride of two.
     pub sifts: bool,
-    /// Loads that take a register for each lane.
+    /// Loads that take a register for each lane. Those from one record count once.
     pub gathers: u32,
+    /// The most vectors that each four lanes need at a time.
+    pub live: u32,
 }
 
 impl Pressure {
     pub fn of(source: &Source, body: &Block, shapes: &Shapes) -> Self {
-        let mut pressure = Self::default();
+        let mut liveness = Liveness { source, shapes, live: FxHashSet::default(), now: 0, most: 0 };
+        liveness.block(body);
+        let mut pressure = Self { live: liveness.most, ..Self::default() };
+        let mut records = FxHashSet::default();
         body.walk(&mut |inst| match inst.op {
             Op::Loop if !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) => {
                 pressure.registers = pressure.registers.max(held_through(source, inst, shapes));
@@ -40,7 +51,7 @@ impl Pressure {
                     }
                 });
             }
-            Op::Load(_) => {
+            Op::Load(_) if records.insert(source.addresses.split(inst.args[0]).0) => {
                 pressure.gathers += u32::from(match shapes.of(inst.args[0]) {
                     Shape::Varying => source.addresses.depends_on_data(inst.args[0]),
                     Shape::Affine(stride) => stride.is_none_or(|stride| stride.abs() > 16),
@@ -53,20 +64,75 @@ impl Pressure {
     }
 }
 
+/// Counts the vectors that are live, from the end of a phase to its start.
+struct Liveness<'a> {
+    source: &'a Source<'a>,
+    shapes: &'a Shapes,
+    live: FxHashSet<Value>,
+    now: u32,
+    most: u32,
+}
+
+impl Liveness<'_> {
+    fn block(&mut self, block: &Block) {
+        self.uses(&block.yields);
+        for inst in block.insts.iter().rev() {
+            self.defines(&inst.results);
+            // The special cases of a formula seldom run.
+            let has_effects = inst.contains(&|inst| !is_formula(inst));
+            let usual = inst.blocks.iter().filter(|inner| has_effects || inner.insts.is_empty());
+            usual.for_each(|inner| self.block(inner));
+            self.uses(&inst.args);
+        }
+        self.defines(&block.params);
+    }
+
+    fn uses(&mut self, values: &[Value]) {
+        for &value in values {
+            self.now +=
+                u32::from(self.live.insert(value)) * vectors(self.source, self.shapes, value);
+        }
+        self.most = self.most.max(self.now);
+    }
+
+    fn defines(&mut self, values: &[Value]) {
+        for &value in values {
+            self.now -=
+                u32::from(self.live.remove(&value)) * vectors(self.source, self.shapes, value);
+        }
+    }
+}
+
+/// The vectors that four lanes of `value` take.
+fn vectors(source: &Source, shapes: &Shapes, value: Value) -> u32 {
+    u32::from(shapes.of(value) == Shape::Varying) * lane_size(source.function.types[value]) / 4
+}
+
 fn held_through(source: &Source, inst: &Inst, shapes: &Shapes) -> u32 {
     let body = &inst.blocks[0];
     let mut held: FxHashSet<Value> = body.params.iter().copied().collect();
     body.for_each_use(&mut |value| _ = held.insert(value));
     body.walk(&mut |inner| inner.results.iter().for_each(|result| _ = held.remove(result)));
-    let vectors = held.into_iter().filter(|&value| shapes.of(value) == Shape::Varying);
+
     let masks = u32::from(shapes.diverges(body));
-    masks + vectors.map(|value| lane_size(source.function.types[value]) / 4).sum::<u32>()
+    masks + held.into_iter().map(|value| vectors(source, shapes, value)).sum::<u32>()
 }
 
 /// Whether taking lanes apart and putting them together costs more than vectors save.
 pub fn prefers_one_thread(source: &Source, body: &Block, shapes: &Shapes) -> bool {
     let [as_vector, one_by_one] = Estimate { source, shapes }.block(body);
     one_by_one < as_vector
+}
+
+/// `arm` of the divergent `branch`, if it costs less for one lane after another.
+pub fn sparse_arm<'a>(
+    source: &Source,
+    shapes: &Shapes,
+    branch: &Inst,
+    arm: &'a Block,
+) -> Option<Sparse<'a>> {
+    let estimate = Estimate { source, shapes };
+    Some(estimate.sparse(branch, arm, estimate.block(arm))?.0)
 }
 
 struct Estimate<'a> {
@@ -86,10 +152,16 @@ impl Estimate<'_> {
         match inst.op {
             Op::Const(_) | Op::Undef | Op::Special(_) => [0.0; 2],
             Op::If => {
-                let [a, b] = [0, 1].map(|arm| self.block(&inst.blocks[arm]));
+                let arms = [0, 1].map(|arm| (&inst.blocks[arm], self.block(&inst.blocks[arm])));
+                let [(_, a), (_, b)] = arms;
+                if !varies(&inst.args[0]) {
+                    return [1.0 + a[0] + b[0], 4.0 + a[1].max(b[1])];
+                }
+                let [first, second] = arms.map(|(arm, cost)| {
+                    self.sparse(inst, arm, cost).map_or(cost[0], |(_, lower)| lower)
+                });
                 // A lane's own branch is often mispredicted, where a mask is not.
-                let [mask, miss] = if varies(&inst.args[0]) { [3.0, 32.0] } else { [1.0, 4.0] };
-                [mask + a[0] + b[0], miss + a[1].max(b[1])]
+                [3.0 + first + second, 32.0 + a[1].max(b[1])]
             }
             Op::Loop => {
                 let [vector, scalar] = self.block(&inst.blocks[0]);
@@ -122,6 +194,29 @@ impl Estimate<'_> {
         }
     }
 
+    /// An arm and its cost lane by lane, if that is the lower. Its costs in a step are given.
+    fn sparse<'b>(
+        &self,
+        branch: &Inst,
+        arm: &'b Block,
+        [vector, scalar]: [f32; 2],
+    ) -> Option<(Sparse<'b>, f32)> {
+        let is_arithmetic = !arm.contains(&|inst| !is_formula(inst));
+        // Of nested special cases, as in a math function, only the last is rare.
+        if is_arithmetic && arm.contains(&|inst| inst.op == Op::If) {
+            return None;
+        }
+        let by_data = is_arithmetic || self.source.addresses.depends_on_data(branch.args[0]);
+        let share = if by_data { TAKEN } else { 1.0 };
+        if LANE_LOOP + share * scalar >= vector {
+            return None;
+        }
+        let varies = |value| !self.shapes.is_uniform(value);
+        let sparse = Sparse::new(arm, varies)?;
+        let cost = LANE_LOOP + share * (scalar + 4.0 * sparse.passed(varies) as f32);
+        (cost < vector).then_some((sparse, cost))
+    }
+
     fn vector_arithmetic(&self, op: Op, inst: &Inst) -> f32 {
         use BinaryOp::*;
         let ty = self.source.function.types[inst.result()];
@@ -133,5 +228,13 @@ impl Estimate<'_> {
             Op::Binary(Mul) if ty == Type::I64 => 16.0,
             _ => (lane_size(ty) / 4) as f32,
         }
+    }
+}
+
+/// Whether it is arithmetic, a branch, or a look into a table.
+fn is_formula(inst: &Inst) -> bool {
+    match inst.op {
+        Op::Load(access) => access.space == Space::Constant,
+        op => op.is_pure() || op == Op::If,
     }
 }

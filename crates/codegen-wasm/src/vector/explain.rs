@@ -5,6 +5,7 @@ use cuda2wasm_opt::threads::{Obstacle, Reason};
 use rustc_hash::FxHashSet;
 
 use super::Source;
+use super::cost::sparse_arm;
 use super::simd::Pattern;
 use super::strategy::Strategy;
 use super::version::Version;
@@ -54,6 +55,15 @@ pub(super) fn explain(kernel: &Kernel, source: &Source) -> Vec<Diagnostic> {
                     "atomic: one update for all lanes".into()
                 }
                 Op::Atomic(..) => "atomic: lane by lane".into(),
+                Op::If
+                    if !shapes.is_uniform(inst.args[0])
+                        && inst
+                            .blocks
+                            .iter()
+                            .any(|arm| sparse_arm(source, shapes, inst, arm).is_some()) =>
+                {
+                    "branch: taken by one lane after another".into()
+                }
                 Op::If if !shapes.is_uniform(inst.args[0]) => {
                     "branch: masked where lanes disagree".into()
                 }

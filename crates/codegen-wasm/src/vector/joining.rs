@@ -8,7 +8,7 @@ use cuda2wasm_format::abi;
 use cuda2wasm_ir::{
     Axis, BinaryOp, CompareOp, Conversion, Function, GlobalKind, Inst, Module, Op, Special, Value,
 };
-use cuda2wasm_opt::threads::{Constants, Phase, Shape};
+use cuda2wasm_opt::threads::{Constants, Phase, Shape, is_barrier};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Source;
@@ -16,6 +16,7 @@ use super::rows::across_rows;
 use super::strategy::Strategy;
 use crate::code::{Code, Node};
 use crate::launch::Launch;
+use crate::worker::Company;
 
 /// The longest row for kernels that stream through memory: a few rows still fit in the cache.
 const LONG_ROW: u32 = 8192;
@@ -61,8 +62,14 @@ impl Joining {
             .then_some(Self { block_width: finder.block_width })
     }
 
+    pub fn company(self, code: &mut Code, launch: &Launch, source: &Source) -> Company {
+        // The rounds of a grid-stride loop lie far apart, so each must be long.
+        let has_rounds = source.function.body.contains(&is_barrier);
+        Company { most: self.most(code, launch, source), is_needed: has_rounds }
+    }
+
     /// The most blocks to join.
-    pub fn most(self, code: &mut Code, launch: &Launch, source: &Source) -> Node {
+    fn most(self, code: &mut Code, launch: &Launch, source: &Source) -> Node {
         let width = launch.block_dim[0];
         let streams = source.plan.phases.values().all(|phase| streams(source, phase));
         let row = code.word(if streams { LONG_ROW } else { SHORT_ROW });

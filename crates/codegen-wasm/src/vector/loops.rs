@@ -7,10 +7,15 @@ use cuda2wasm_opt::{breaks, first_exit};
 use super::merge::Merge;
 use super::simd::{Lanes, Vectors};
 use super::step::Step;
-use crate::code::{Label, Ty};
+use crate::code::{Label, Node, Ty};
 
 /// A loop of at most this many instructions gets a copy for while no lane has left.
 const COPIED_LOOP: usize = 300;
+/// A loop of at most this many instructions, and no branch, is unrolled. That saves the copies
+/// that x86's multiply-add leaves at the end of a round. With only two rounds, one spilled sum would
+/// set the pace.
+const UNROLLED_LOOP: usize = 40;
+const UNROLLED_ROUNDS: usize = 4;
 /// A loop that is bound to end within this many rounds need not look at the stop flag.
 const SHORT_LOOP: i64 = 4096;
 
@@ -26,8 +31,9 @@ impl Step<'_> {
     pub fn repeat(&mut self, inst: &Inst) {
         let body = &inst.blocks[0];
         let (params, results) = (self.merge(&body.params), self.merge(&inst.results));
-        self.pass(&params, &inst.args, None);
         let frame = Frame { inst, body, params, results, end: self.simd.code.open_block() };
+        self.pass(&frame.params, &inst.args, None);
+
         if !self.version.shapes.diverges(body) {
             self.together(&frame, None);
         } else if !self.rare && self.counts_by_index(body) {
@@ -40,6 +46,7 @@ impl Step<'_> {
         } else {
             self.apart(&frame);
         }
+
         self.simd.code.close();
         self.receive(&frame.results);
     }
@@ -47,7 +54,26 @@ impl Step<'_> {
     /// Runs the loop while the lanes agree. If they may not, it goes to `parted` between rounds.
     fn together(&mut self, frame: &Frame, parted: Option<Label>) {
         let again = self.simd.code.open_loop();
+        let stop = self.look_for_stop(frame);
         self.receive(&frame.params);
+        for _ in 1..self.copies(frame.body) {
+            self.round(frame, parted);
+            self.forward(&frame.params, &frame.body.yields);
+        }
+        self.round(frame, parted);
+        self.next_round(frame, &frame.params, again, stop);
+    }
+
+    /// How many rounds to write out. Each keeps its exit, which also stops an engine from making
+    /// all their loads before it uses any.
+    fn copies(&self, body: &Block) -> usize {
+        let is_hot = !self.rare && !self.simd.code.cold;
+        let is_straight = body.insts.iter().all(|inst| inst.blocks.is_empty());
+        if is_hot && is_straight && body.insts.len() <= UNROLLED_LOOP { UNROLLED_ROUNDS } else { 1 }
+    }
+
+    fn round(&mut self, frame: &Frame, parted: Option<Label>) {
+        self.carried.clone_from(&frame.body.yields);
         for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
             let Some(inst) = self.up_to_exit(segment) else { break };
             match (self.get(inst.args[0], 0), parted) {
@@ -59,13 +85,16 @@ impl Step<'_> {
                     self.simd.code.close();
                     self.simd.code.br_unless(mask.all, parted);
                 }
-                (condition, _) => _ = self.simd.code.open_if(condition.base()),
+                (condition, _) => {
+                    self.pass(&frame.results, &inst.args[1..], None);
+                    self.simd.code.br_if(condition.base(), frame.end);
+                    continue;
+                }
             }
             self.pass(&frame.results, &inst.args[1..], None);
             self.simd.code.br(frame.end);
             self.simd.code.close();
         }
-        self.next_round(frame, &frame.params, again);
     }
 
     /// Runs the loop until the last lane has left. A lane's results are kept as it leaves, so what
@@ -90,6 +119,7 @@ impl Step<'_> {
         let looping: Vec<_> = entering.iter().map(|_| self.simd.code.var(Ty::V128)).collect();
         self.simd.code.set_all(&looping, &entering);
         let (all_left, again) = (self.simd.code.open_block(), self.simd.code.open_loop());
+        let stop = self.look_for_stop(frame);
         self.receive(&frame.params);
         let mut lanes: Vectors = looping.iter().map(|&var| self.simd.code.get(var)).collect();
         let inner = self.simd.activate(lanes.clone());
@@ -113,7 +143,7 @@ impl Step<'_> {
         }
         self.simd.code.set_all(&looping, &lanes);
         self.pass(&kept_params, &frame.body.yields, Some(&lanes));
-        self.next_round(frame, &other_params, again);
+        self.next_round(frame, &other_params, again, stop);
         self.simd.code.close();
         self.active = outer;
         if let Some(exit) = exits().next() {
@@ -129,13 +159,17 @@ impl Step<'_> {
         exit
     }
 
-    fn next_round(&mut self, frame: &Frame, params: &Merge, again: Label) {
+    /// The flag is read first, as a load between others and their uses keeps those from being fused.
+    fn look_for_stop(&mut self, frame: &Frame) -> Option<Node> {
+        (!self.is_short(frame)).then(|| self.simd.launch.stop_flag(self.simd.code))
+    }
+
+    fn next_round(&mut self, frame: &Frame, params: &Merge, again: Label, stop: Option<Node>) {
         self.pass(params, &frame.body.yields, None);
-        if self.is_short(frame) {
-            self.simd.code.br(again);
-        } else {
-            self.simd.code.span = frame.inst.span;
-            self.simd.launch.repeat_unless_stopped(self.simd.code, again);
+        self.simd.code.span = frame.inst.span;
+        match stop {
+            Some(stop) => self.simd.launch.repeat_unless(self.simd.code, stop, again),
+            None => self.simd.code.br(again),
         }
         self.simd.code.close();
     }

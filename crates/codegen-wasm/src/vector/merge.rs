@@ -34,8 +34,7 @@ impl Step<'_> {
         for (index, &value) in values.iter().enumerate() {
             let zeros = self.simd.zeros(self.ty(value));
             let parts = self.simd.parts(&zeros, self.shape(value), self.ty(value));
-            // In this order, Cranelift fits the sums of two rows into its sixteen registers.
-            for row in self.rows_of(value).rev() {
+            for row in self.rows_of(value) {
                 let vars = parts.iter().map(|&part| self.simd.code.var_with(part)).collect();
                 merged.push(Merged { index, value, row, vars });
             }
@@ -56,6 +55,18 @@ impl Step<'_> {
                 parts = self.simd.blend(mask, &parts, &others);
             }
             self.simd.code.set_all(vars, &parts);
+        }
+    }
+
+    /// Passes `sources` on and receives them, so that what is known about them is kept.
+    pub fn forward(&mut self, merge: &Merge, sources: &[Value]) {
+        let passed: Vec<_> = merge.0.iter().map(|m| self.get(sources[m.index], m.row)).collect();
+        for (&Merged { value, row, ref vars, .. }, source) in merge.0.iter().zip(passed) {
+            let (shape, ty) = (self.shape(value), self.ty(value));
+            let parts = self.simd.parts(&source, shape, ty);
+            self.simd.code.set_all(vars, &parts);
+            let lanes = self.simd.assemble(parts, shape, ty);
+            self.rows[row].values.insert(value, lanes);
         }
     }
 

@@ -17,6 +17,7 @@ mod pace;
 mod rows;
 mod run;
 mod simd;
+mod sparse;
 mod step;
 mod storage;
 mod strategy;
@@ -32,7 +33,7 @@ use rustc_hash::FxHashSet;
 use crate::assemble::Assembler;
 use crate::code::Code;
 use crate::launch::{FrameLayout, Launch};
-use crate::worker;
+use crate::worker::{self, Company};
 use addresses::Addresses;
 pub use explain::explain_obstacle;
 use joining::Joining;
@@ -75,11 +76,11 @@ pub fn compile(
         plan,
         storage,
     };
-    let joinable = |code: &mut Code, launch: &Launch| match joining {
-        Some(joining) if source.storage.per_thread == 0 => joining.most(code, launch, &source),
-        _ => code.word(1),
+    let company = |code: &mut Code, launch: &Launch| match joining {
+        Some(joining) if source.storage.per_thread == 0 => joining.company(code, launch, &source),
+        _ => Company::none(code),
     };
-    let entry = worker::entry(assembler, kernel, &layout, joinable, |code, launch, args| {
+    let entry = worker::entry(assembler, kernel, &layout, company, |code, launch, args| {
         block::emit(code, launch, &source, args);
     });
     assembler.add_kernel(kernel, entry, &layout, Path::Vector);

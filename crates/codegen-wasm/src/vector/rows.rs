@@ -64,13 +64,25 @@ pub struct Pairing {
     pub conditions: Vec<Value>,
     /// How many go together.
     pub rows: usize,
+    /// Whether they go through it side by side, or only start together.
+    pub side_by_side: bool,
 }
 
 impl Pairing {
     /// `None` if rows could part in a way that is not known when they start.
-    pub fn new(source: &Source, phase: &Phase, version: &Version, rows: usize) -> Option<Self> {
-        let across_rows = across_rows(source, phase);
-        let mut conditions = Vec::new();
+    pub fn new(source: &Source, phase: &Phase, version: &Version, is_light: bool) -> Option<Self> {
+        let (across_rows, mut conditions) = (across_rows(source, phase), Vec::new());
+        let goes_down_column = |inst: &Inst| {
+            matches!(inst.op, Op::Load(_))
+                && matches!(version.shapes.of(inst.args[0]), Shape::Affine(Some(17..)))
+        };
+        // Without a loop or a square to share, more rows would only take more registers.
+        if is_light && !phase.body.contains(&goes_down_column) {
+            return Some(Self { across_rows, conditions, rows: 4, side_by_side: false });
+        }
+        // Each row's result of a branch takes registers at the same time.
+        let merges = phase.body.contains(&|inst| inst.op == Op::If && !inst.results.is_empty());
+        let rows = if is_light && !merges { 4 } else { 2 };
         phase.body.walk(&mut |inst| {
             if matches!(inst.op, Op::If | Op::BreakIf) && !across_rows.is_uniform(inst.args[0]) {
                 conditions.push(inst.args[0]);
@@ -80,7 +92,7 @@ impl Pairing {
             |&condition: &Value| version.indexes.iter().any(|inst| inst.result() == condition);
         let has_own_memory = !source.function.slots.is_empty();
         (conditions.iter().all(known_at_start) && !has_own_memory && phase.count.is_none())
-            .then_some(Self { across_rows, conditions, rows })
+            .then_some(Self { across_rows, conditions, rows, side_by_side: true })
     }
 
     pub fn is_shared(&self, value: Value) -> bool {

@@ -25,13 +25,39 @@ pub struct Step<'a> {
     pub pairing: Option<&'a Pairing>,
     pub active: Active,
     pub pace: Pace,
+    /// What the innermost loop passes to its next round, and so needs no pin.
+    pub carried: Vec<Value>,
+
     /// The values that are still in their cells.
     pub unread: FxHashMap<Value, Cell>,
     /// Whether this code is the slower of two copies, and so is not copied again.
     pub rare: bool,
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    /// A step of one row, in which every lane is active.
+    pub fn new(
+        simd: Simd<'a>,
+        source: &'a Source,
+        version: &'a Version,
+        uniforms: &'a Uniforms,
+        row: Row,
+    ) -> Self {
+        Self {
+            rare: simd.compact,
+            simd,
+            source,
+            version,
+            uniforms,
+            rows: vec![row],
+            pairing: None,
+            active: Active::All,
+            pace: Pace::default(),
+            carried: Vec::new(),
+            unread: FxHashMap::default(),
+        }
+    }
+
     pub fn phase(&mut self, phase: &Phase, results: &[Var]) {
         self.unread = phase.loads.iter().copied().collect();
         self.insts(&phase.body.insts);
@@ -102,13 +128,15 @@ impl Step<'_> {
 
     fn keep_pace(&mut self, inst: &Inst) {
         let lanes = self.get(inst.result(), 0);
-        let vectors = if let Lanes::Vector(vectors) = &lanes { vectors.len() } else { 0 };
-        if self.pace.is_due(inst, vectors as u32) {
-            self.simd.store_all(self.simd.scratch, &lanes, self.ty(inst.result()));
+        let vectors = if let Lanes::Vector(vectors) = &lanes { &vectors[..] } else { &[] };
+        if self.pace.is_due(inst, vectors.len() as u32) && !self.carried.contains(&inst.result()) {
+            for (index, &vector) in (0..).zip(vectors) {
+                self.simd.code.pin(self.simd.scratch.plus(16 * index), vector);
+            }
         }
     }
 
-    fn with_args<T>(
+    pub fn with_args<T>(
         &mut self,
         args: &[Value],
         row: usize,

@@ -8,6 +8,7 @@ use cuda2wasm_opt::threads::{Cell, Plan};
 use rustc_hash::FxHashMap;
 
 use super::simd::{Simd, lane_size};
+use super::sparse::MOST_PASSED;
 use crate::code::{Code, Node};
 use crate::launch::{FrameLayout, Launch};
 
@@ -125,7 +126,7 @@ fn element_sizes(body: &Block) -> (FxHashMap<Value, Slot>, FxHashMap<Slot, Optio
 
 impl Storage {
     pub fn new(function: &Function, plan: &Plan, slots: Slots) -> Self {
-        let mut operands = 0;
+        let mut operands = MOST_PASSED as u32;
         function.body.walk(&mut |inst| {
             if inst.blocks.is_empty() {
                 operands = operands.max(inst.args.len() as u32);

@@ -6,7 +6,7 @@ use cuda2wasm_opt::threads::Phase;
 
 use super::cost::Pressure;
 use super::rows::Pairing;
-use super::version::{Assumes, Scale, Version};
+use super::version::{Assumes, Premises, Scale, Version};
 use super::{Source, cost};
 
 /// Up to this many instructions and without a loop, a step's overhead counts more than its lanes.
@@ -52,7 +52,7 @@ pub enum Rest<'a> {
 impl<'a> Strategy<'a> {
     pub fn choose(source: &Source, phase: &'a Phase) -> Self {
         let has = |test: fn(Op) -> bool| phase.body.contains(&|inst| test(inst.op));
-        let version = |assumes| Version::new(source, phase, assumes, None);
+        let version = |assumes: Assumes| Version::new(source, phase, assumes.into());
         let has_rows = has(|op| matches!(op, Op::Special(Special::ThreadIdx(_))));
         if has(Op::involves_warp) {
             let order = Order::Warps(version(Assumes::WholeWarps));
@@ -73,15 +73,20 @@ impl<'a> Strategy<'a> {
         let scale = plain.likely_scale(source, phase).filter(|_| traits.size <= MODEST);
         let scaled =
             scale.into_iter().flat_map(|factor| [1, 2].map(|value| Scale { factor, value }));
-        let scaled = scaled.map(|scale| Version::new(source, phase, assumes, Some(scale)));
-        let mut ways: Vec<Rows> =
-            scaled.map(|version| traits.rows(source, phase, version)).collect();
+        let premises = Premises::from(assumes);
+        let scaled = scaled.map(|scale| Premises { scale: Some(scale), ..premises });
+        let way = |premises| traits.rows(source, phase, Version::new(source, phase, premises));
+        let mut ways: Vec<Rows> = scaled.map(way).collect();
+        // The last divisor of a chain is the likeliest to be small, and a row's own needs no runs.
+        let fewer = plain.divisions.checked_sub(1).filter(|&fewer| fewer > 0 || traits.uses_y);
+        let fewer = fewer.filter(|_| traits.size <= MODEST && scale.is_none());
         ways.push(match scale {
             Some(_) => {
                 Rows { version: plain, pairs: None, full: Vec::new(), rest: Rest::Masked(8) }
             }
             None => traits.rows(source, phase, plain),
         });
+        ways.extend(fewer.map(|divisions| way(Premises { divisions, ..premises })));
         let needs_general = ways.iter().any(|rows| {
             !rows.version.divisors.is_empty()
                 || traits.uses_y && matches!(rows.rest, Rest::Masked(5..))
@@ -100,7 +105,9 @@ impl<'a> Strategy<'a> {
             Order::Rows(ways) => &ways[0],
         };
         match (&rows.pairs, rows.full.first(), &rows.rest) {
-            (Some((pairing, width)), ..) => (&rows.version, pairing.rows as u32 * width),
+            (Some((pairing, width)), ..) if pairing.side_by_side => {
+                (&rows.version, pairing.rows as u32 * width)
+            }
             (_, Some(&width), _) | (.., &Rest::Masked(width)) => (&rows.version, width),
             (.., Rest::OneByOne(version)) => (version, 1),
         }
@@ -121,27 +128,27 @@ impl Traits {
 
     fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-        let Pressure { registers, shared_loads, sifts, gathers } =
+        let Pressure { registers, shared_loads, sifts, gathers, live } =
             Pressure::of(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
-            (..=3, ..=400) if gathers < 3 && !sifts => 16,
+            (..=5, ..=400) if gathers < 3 && !sifts && live <= 9 => 16,
+            // Sums that share their loads run best if all stay in registers.
+            (7..=12, _) if shared_loads >= 8 => 4,
             (..=8, ..=HEAVY) => 8,
             // So many values live in memory at any width.
             (16.., ..=HEAVY) if shared_loads >= 8 && gathers == 0 => 16,
             _ => 4,
         };
-        // Each row's result of a branch takes registers at the same time.
-        let merges = phase.body.contains(&|inst| inst.op == Op::If && !inst.results.is_empty());
-        let rows = if self.is_light() && !merges { 4 } else { 2 };
+
         let pairing = (self.uses_y && self.size <= MODEST && registers <= 1)
-            .then(|| Pairing::new(source, phase, &version, rows))
+            .then(|| Pairing::new(source, phase, &version, self.is_light()))
             .flatten();
         let (full, rest) = match self.size {
             _ if self.is_light() => (
                 vec![width, 4],
-                Rest::OneByOne(Version::new(source, phase, Assumes::OneThread, None)),
+                Rest::OneByOne(Version::new(source, phase, Assumes::OneThread.into())),
             ),
-            ..=HEAVY => (vec![width], Rest::Masked(if self.loops { width } else { 4 })),
+            ..=HEAVY => (vec![width], Rest::Masked(if self.loops { width.min(8) } else { 4 })),
             _ => (Vec::new(), Rest::Masked(width)),
         };
         Rows { version, pairs: pairing.map(|pairing| (pairing, width)), full, rest }

@@ -106,8 +106,14 @@ impl<'a> Sweep<'a> {
             self.code.br_unless(fit, in_runs);
             let x = self.code.var_with(zero);
             self.repeat_up_to(x, self.row_length, *width, |sweep, x| {
-                let rows = runs.iter().map(|run| run.row_at(sweep.code, x)).collect();
-                sweep.step(version, rows, Some(pairing), Size { width: *width, left: None });
+                let rows: Vec<Row> = runs.iter().map(|run| run.row_at(sweep.code, x)).collect();
+                let size = Size { width: *width, left: None };
+                match pairing.side_by_side {
+                    true => sweep.step(version, rows, Some(pairing), size),
+                    false => {
+                        rows.into_iter().for_each(|row| sweep.step(version, vec![row], None, size))
+                    }
+                }
             });
             self.code.set_all(&[rank, y], &last_row);
             self.code.br(done);
@@ -159,11 +165,16 @@ impl<'a> Sweep<'a> {
         let version = &rows.version;
         let [zero, y, z] = start.index.expect("a row has an index");
         let x = self.code.var_with(zero);
-        let next_run = self.code.open_loop();
-        let first = if version.limits.is_empty() { zero } else { self.code.get(x) };
+        let next_run =
+            if version.has_one_run { self.code.open_block() } else { self.code.open_loop() };
+        let first = if version.has_one_run { zero } else { self.code.get(x) };
         let rank = self.code.add(start.rank, first);
         let run = self.run(version, Position { rank, index: Some([first, y, z]) });
         let end = self.code.add(first, run.length);
+        if !version.has_one_run {
+            // Or an engine would compute it both in the branch and after it.
+            self.code.pin(self.launch.frame.at(FrameLayout::OWN), end);
+        }
         if let (Some(predicate), Some(&total)) = (version.only_counts, self.results.last()) {
             let votes = self.code.select(run.uniform(predicate), run.length, zero);
             let before = self.code.get(total);
@@ -193,7 +204,7 @@ impl<'a> Sweep<'a> {
             }
             self.code.close();
         }
-        if !version.limits.is_empty() {
+        if !version.has_one_run {
             self.code.set(x, end);
             let more_runs = self.code.compare(CompareOp::Ult, end, self.row_length);
             self.code.br_if(more_runs, next_run);
@@ -302,19 +313,8 @@ impl<'a> Sweep<'a> {
         let compact = rows[0].at.index.is_none() && width > 4;
         let mut simd = Simd { code: self.code, launch: self.launch, width, last, compact, scratch };
         let active = if left.is_some() { simd.prefix(count) } else { Active::All };
-        let (source, uniforms, unread) = (self.source, self.uniforms, Default::default());
-        Step {
-            simd,
-            source,
-            version,
-            uniforms,
-            rows,
-            pairing: None,
-            active,
-            pace: Default::default(),
-            unread,
-            rare: compact,
-        }
+        let first = Row::new(rows[0].at);
+        Step { rows, active, ..Step::new(simd, self.source, version, self.uniforms, first) }
     }
 
     /// The longest run from `start`. Of its indexes, only those that are used cost anything.

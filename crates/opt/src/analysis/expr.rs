@@ -114,6 +114,21 @@ impl Exprs {
         Some((op, a, self.constant(b)?))
     }
 
+    /// Conditions that all hold just where `condition` does: its first few terms, in order.
+    pub fn conjuncts(&self, condition: Value) -> Vec<Value> {
+        const MOST: usize = 12;
+        let (mut terms, mut pending) = (Vec::new(), vec![condition]);
+        while let Some(term) = pending.pop() {
+            match self[term] {
+                Expr::Binary(BinaryOp::And, a, b) if terms.len() + pending.len() < MOST => {
+                    pending.extend([b, a])
+                }
+                _ => terms.push(term),
+            }
+        }
+        terms
+    }
+
     /// A pointer, as another one plus a constant.
     pub fn base_and_offset(&self, pointer: Value) -> (Value, i64) {
         match self[pointer] {

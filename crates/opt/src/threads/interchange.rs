@@ -20,12 +20,11 @@ const LONGEST_LOOP: usize = 2000;
 pub(super) fn interchange_loops(kernel: &mut Function) {
     let is_row =
         |inst: &Inst| matches!(inst.op, Op::Special(Special::ThreadIdx(Axis::Y | Axis::Z)));
-    // In a block with rows, such a loop is a row's own, or else its runs are too short.
-    if kernel.body.contains(&is_row) {
-        return;
-    }
-    let finder =
-        Finder { shapes: Shapes::across_block(kernel, |_| false), exprs: Exprs::new(kernel) };
+    let finder = Finder {
+        shapes: Shapes::across_block(kernel, |_| false),
+        exprs: Exprs::new(kernel),
+        has_rows: kernel.body.contains(&is_row),
+    };
     let insts = std::mem::take(&mut kernel.body.insts);
     finder.emit(
         &mut Builder { types: &mut kernel.types, insts: &mut kernel.body.insts, span: kernel.span },
@@ -35,7 +34,11 @@ pub(super) fn interchange_loops(kernel: &mut Function) {
 
 /// `for (i = <thread's index>; i < bound; i += stride)`, where `bound` and `stride` are uniform.
 struct Strided {
-    start: Value,
+    /// The index's place among the loop's parameters.
+    position: usize,
+    /// In a block with rows, the factor of `threadIdx.y` in the start. That is the thread's rank if
+    /// the launch has such rows.
+    row_length: Option<RowLength>,
     stride: Value,
     bound: Value,
     /// How the index is extended to the bound's type, if it is.
@@ -44,6 +47,26 @@ struct Strided {
     leaves: CompareOp,
     /// For each parameter, whether it moves by a uniform amount, which it may then do in every thread.
     advances: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+enum RowLength {
+    BlockDim,
+    Constant(i32),
+}
+
+impl RowLength {
+    fn holds(self, b: &mut Builder) -> Value {
+        let mut is = |axis, length: i32| {
+            let (actual, length) =
+                (b.value(Op::Special(Special::BlockDim(axis)), &[], Type::I32), b.constant(length));
+            b.compare(CompareOp::Eq, actual, length)
+        };
+        let is_flat = is(Axis::Z, 1);
+        let Self::Constant(length) = self else { return is_flat };
+        let matches = is(Axis::X, length);
+        b.binary(BinaryOp::And, is_flat, matches)
+    }
 }
 
 impl Strided {
@@ -61,7 +84,11 @@ impl Strided {
         let (rises, highest_bound) =
             (b.compare(CompareOp::Slt, zero, stride), b.binary(BinaryOp::Sub, largest, stride));
         let never_wraps = b.compare(self.leaves, self.bound, highest_bound);
-        let is_ordinary = b.binary(BinaryOp::And, rises, never_wraps);
+        let mut is_ordinary = b.binary(BinaryOp::And, rises, never_wraps);
+        if let Some(row_length) = self.row_length {
+            let is_rank = row_length.holds(b);
+            is_ordinary = b.binary(BinaryOp::And, is_ordinary, is_rank);
+        }
         let by_rounds = b.block(|b| self.by_rounds(b, &original, stride));
         let by_threads =
             Block { yields: original.results.to_vec(), insts: vec![original], params: Vec::new() };
@@ -83,7 +110,11 @@ impl Strided {
         Renamer::default().inst(&mut copy, &mut |old| b.types.push(b.types[old]));
         let Block { mut params, insts, yields } = copy.blocks.remove(0);
         let ty = b.types[self.bound];
-        let start = self.extension.map_or(self.start, |extend| b.convert(extend, self.start, ty));
+        if self.row_length.is_some() {
+            copy.args[self.position] = b.value(Op::Special(Special::ThreadRank), &[], Type::I32);
+        }
+        let start = copy.args[self.position];
+        let start = self.extension.map_or(start, |extend| b.convert(extend, start, ty));
         let (at_least, lowest) = match self.leaves {
             CompareOp::Sle => (BinaryOp::Smax, 1 << (ty.bits() - 1)),
             _ => (BinaryOp::Umax, 0),
@@ -128,6 +159,7 @@ impl Strided {
 struct Finder {
     shapes: Shapes,
     exprs: Exprs,
+    has_rows: bool,
 }
 
 impl Finder {
@@ -184,14 +216,36 @@ impl Finder {
             body.params.iter().position(|&param| param == index).filter(|&p| advances[p])?;
         let (start, stride) = (inst.args[position], step(position)?);
 
+        // In a block with rows, any other such loop is a row's own, or else its runs are too short.
+        let row_length = self.row_length(start);
         (is_fixed(bound)
             && self.exprs.constant(stride).is_none_or(|stride| stride.signed() >= SHORTEST_STRIDE)
-            && self.follows_thread(start, 8)
+            && (row_length.is_some() || !self.has_rows && self.follows_thread(start, 8))
             && exit.args[1..].iter().all(|result| body.params.contains(result))
             && breaks(body).count() == 1
             && body.size() <= LONGEST_LOOP
             && !inst.contains(&|inner| inner.op.involves_warp() || inner.op == Op::Print))
-        .then_some(Strided { start, stride, bound, extension, leaves, advances })
+        .then_some(Strided { position, row_length, stride, bound, extension, leaves, advances })
+    }
+
+    /// The factor, if `value` is `threadIdx.y * factor + threadIdx.x`.
+    fn row_length(&self, value: Value) -> Option<RowLength> {
+        let is = |value: Value, special| self.exprs[value] == Expr::Special(special);
+        let other = |value: Value, op, special| match self.exprs[value] {
+            Expr::Binary(own, a, b) if own == op && is(a, special) => Some(b),
+            Expr::Binary(own, a, b) if own == op && op != BinaryOp::Shl && is(b, special) => {
+                Some(a)
+            }
+            _ => None,
+        };
+        let rows = other(value, BinaryOp::Add, Special::ThreadIdx(Axis::X))?;
+        let constant = |value| self.exprs.constant(value).map(|number| number.signed() as i32);
+        if let Some(bits) = other(rows, BinaryOp::Shl, Special::ThreadIdx(Axis::Y)) {
+            return Some(RowLength::Constant(1i32.checked_shl(constant(bits)? as u32)?));
+        }
+        let factor = other(rows, BinaryOp::Mul, Special::ThreadIdx(Axis::Y))?;
+        let by_name = is(factor, Special::BlockDim(Axis::X)).then_some(RowLength::BlockDim);
+        by_name.or(constant(factor).map(RowLength::Constant))
     }
 
     /// Whether `value` rises evenly with `threadIdx.x`.

@@ -1,5 +1,5 @@
 //! Takes pure code that is the same for a whole block out of the branches and loops around it,
-//! so that it can run once rather than in every step.
+//! so that it can run once rather than in every step. A thread's own index and slots go with it.
 
 use cuda2wasm_ir::{Block, Function, Inst, Op, Value};
 use rustc_hash::FxHashSet;
@@ -51,7 +51,8 @@ impl Lifter<'_> {
                 // An arithmetic `If` stays whole, so that a rare path stays rare.
                 inst.blocks.iter_mut().for_each(|inner| self.block(inner));
             }
-            if movable && inst.results.iter().all(|&result| self.shapes.is_uniform(result)) {
+            let is_uniform = inst.results.iter().all(|&result| self.shapes.is_uniform(result));
+            if movable && (is_uniform || inst.args.is_empty()) {
                 self.lifted.push(inst);
             } else {
                 self.left.extend(&inst.results);

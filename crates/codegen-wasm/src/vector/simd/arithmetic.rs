@@ -1,6 +1,6 @@
 //! The IR's arithmetic across lanes.
 
-use cuda2wasm_ir::{BinaryOp, CompareOp, Op, Type, UnaryOp};
+use cuda2wasm_ir::{BinaryOp, CompareOp, Const, Op, Type, UnaryOp};
 use cuda2wasm_opt::threads::Shape;
 use smallvec::SmallVec;
 
@@ -41,8 +41,9 @@ impl Simd<'_> {
                 Some(self.select(condition, a, b, ty))
             }
             (Op::MulAdd | Op::Fma, &[(a, _), (b, _), (c, _)]) => {
-                // x86 overwrites the first factor, and a splat is needed again.
-                let factors = if a.uniform().is_some() { [b, a, c] } else { [a, b, c] };
+                // x86 overwrites the first factor. A splat is needed again, unless it serves one vector.
+                let swaps = if self.count(ty) == 1 { b.uniform() } else { a.uniform() }.is_some();
+                let factors = if swaps { [b, a, c] } else { [a, b, c] };
                 let [a, b, c] = factors.map(|arg| self.vectors(arg, ty));
                 Some(self.map(self.launch.multiply_add(op, ty), &[&a, &b, &c]))
             }
@@ -81,7 +82,7 @@ impl Simd<'_> {
         let instructions = match op {
             UnaryOp::Not => [V128Not; 2],
             UnaryOp::Fneg => [F32x4Neg, F64x2Neg],
-            UnaryOp::Fabs => [F32x4Abs, F64x2Abs],
+            UnaryOp::Fabs => return Some(self.magnitudes(&a, ty)),
             UnaryOp::Sqrt => [F32x4Sqrt, F64x2Sqrt],
             UnaryOp::Floor => [F32x4Floor, F64x2Floor],
             UnaryOp::Ceil => [F32x4Ceil, F64x2Ceil],
@@ -94,6 +95,12 @@ impl Simd<'_> {
             UnaryOp::Popcount | UnaryOp::Clz | UnaryOp::Ctz => return None,
         };
         Some(self.map(Self::by_lane_size(ty, instructions), &[&a]))
+    }
+
+    /// Cranelift would build the mask of a real `abs` anew for each vector.
+    pub(super) fn magnitudes(&mut self, floats: &[Node], ty: Type) -> Vectors {
+        let mask = self.splat_constant(Const::new(ty, u64::MAX >> (65 - ty.bits())));
+        self.map_with(Pure::V128And, floats, mask)
     }
 
     pub(super) fn binary(

@@ -90,6 +90,13 @@ impl Bounded {
         tests.map(|test| code.and(rises, test))
     }
 
+    /// For an equality, the lane in which the index meets the bound, and the answer there.
+    pub(super) fn lone(&self, code: &mut Code) -> Option<(Node, bool)> {
+        let counts = code.known(self.stride) == Some(1.into());
+        (self.op == CompareOp::Eq && counts)
+            .then(|| (code.sub(self.bound, self.index), !self.negated))
+    }
+
     fn is_signed(&self) -> bool {
         matches!(self.op, CompareOp::Slt | CompareOp::Sle)
     }

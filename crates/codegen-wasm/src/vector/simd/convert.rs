@@ -56,7 +56,7 @@ impl Simd<'_> {
     fn truncate(&mut self, signed: bool, mut floats: Vectors) -> Vectors {
         use Pure::*;
         let magnitudes = if signed {
-            self.map(F32x4Abs, &[&floats])
+            self.magnitudes(&floats, Type::F32)
         } else {
             let zeros = Vectors::from_elem(self.splat_constant(0f32), floats.len());
             floats = self.map(F32x4PMax, &[&zeros, &floats]);

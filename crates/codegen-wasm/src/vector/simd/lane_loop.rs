@@ -59,11 +59,16 @@ impl Simd<'_> {
 
     /// The lane of `value` with a run-time index.
     pub(super) fn pick(&mut self, value: Typed, lane: Node) -> Node {
+        self.pick_all(&[value], lane)[0]
+    }
+
+    /// The same lane of several values.
+    pub fn pick_all(&mut self, values: &[Typed], lane: Node) -> Scalars {
         if let Some(known) = self.code.known(lane).filter(|lane| lane.bits() < self.width.into()) {
-            return self.lane(value.0, value.1, known.bits() as u32);
+            return values.iter().map(|&(v, ty)| self.lane(v, ty, known.bits() as u32)).collect();
         }
-        self.spill(&[value]);
-        self.spilled(&[value], lane)[0]
+        self.spill(values);
+        self.spilled(values, lane)
     }
 
     /// `printf` by each active lane. `args` are the format and its arguments.
@@ -102,7 +107,7 @@ impl Simd<'_> {
         self.varying(vectors, ty)
     }
 
-    pub(super) fn slot(&self, index: usize) -> Address {
+    pub fn slot(&self, index: usize) -> Address {
         self.scratch.plus(index as u32 * Self::SCRATCH_SLOT)
     }
 

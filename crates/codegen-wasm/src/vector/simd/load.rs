@@ -116,12 +116,12 @@ impl Simd<'_> {
             lanes.iter().map(|&at| self.code.load_scalar(self.launch, ty, at)).collect();
         let vector = self.build(&lanes);
         // Or an engine would load every lane of the step into a register before it inserted any.
-        self.code.store_raw(self.scratch, vector);
+        self.code.pin(self.scratch, vector);
         vector
     }
 
-    /// One field of a record in each lane. It loads sixteen bytes of each, so that the engine can
-    /// share the loads, and half of the shuffles, with the other fields.
+    /// One field of a record in each lane. It loads sixteen bytes of each, and so shares the
+    /// loads, and half of the shuffles, with the other fields.
     fn load_field(&mut self, lanes: &[Address], size: u32) -> Node {
         let field = self.field(lanes[0], size, 16);
         let rows: Vectors = lanes.iter().map(|&at| self.load_around(at, field)).collect();
@@ -140,7 +140,13 @@ impl Simd<'_> {
     fn load_around(&mut self, at: Address, field: u8) -> Node {
         let start =
             self.code.with(BinaryOp::Add, at.base, i64::from(at.offset) - 4 * i64::from(field));
-        self.code.load_raw(Ty::V128, self.code.address(start))
+        let start = self.code.address(start);
+        if let Some(&vector) = self.code.recent.vectors.get(&start) {
+            return vector;
+        }
+        let vector = self.code.load_raw(Ty::V128, start);
+        self.code.recent.vectors.insert(start, vector);
+        vector
     }
 
     /// One column of four rows of four 32-bit lanes.

@@ -14,6 +14,8 @@ pub struct Mask {
     pub all: Node,
     /// If this holds, the condition holds for none.
     pub none: Node,
+    /// A lane, which may lie past the step, and the answer that it alone gives.
+    pub lone: Option<(Node, bool)>,
 }
 
 /// The lanes that are running. There is always at least one.
@@ -30,7 +32,7 @@ pub enum Active {
 impl Simd<'_> {
     pub(super) fn unknown_mask(&mut self, vectors: Vectors) -> Mask {
         let unknown = self.code.constant(false);
-        Mask { vectors, all: unknown, none: unknown }
+        Mask { vectors, all: unknown, none: unknown, lone: None }
     }
 
     /// Any `Bool` as a mask.
@@ -39,14 +41,15 @@ impl Simd<'_> {
             Lanes::Mask(ref mask) => mask.clone(),
             _ => {
                 let (all, vectors) = (value.base(), self.vectors(value, Type::Bool));
-                Mask { vectors, all, none: self.code.not(all) }
+                Mask { vectors, all, none: self.code.not(all), lone: None }
             }
         }
     }
 
     pub fn invert(&mut self, mask: &Mask) -> Mask {
         let vectors = mask.vectors.iter().map(|&vector| self.not(vector)).collect();
-        Mask { vectors, all: mask.none, none: mask.all }
+        let lone = mask.lone.map(|(lane, answer)| (lane, !answer));
+        Mask { vectors, all: mask.none, none: mask.all, lone }
     }
 
     pub(super) fn logic(&mut self, op: BinaryOp, a: &Mask, b: &Mask) -> Mask {
@@ -55,6 +58,7 @@ impl Simd<'_> {
                 vectors: self.intersect(&a.vectors, &b.vectors),
                 all: self.code.and(a.all, b.all),
                 none: self.code.or(a.none, b.none),
+                lone: self.lone_within(a, b).or_else(|| self.lone_within(b, a)),
             },
             BinaryOp::Or => {
                 let (a, b) = (self.invert(a), self.invert(b));
@@ -68,6 +72,14 @@ impl Simd<'_> {
         }
     }
 
+    /// The one lane for which `mask` holds, if `other` is the same in all and holds too.
+    fn lone_within(&mut self, mask: &Mask, other: &Mask) -> Option<(Node, bool)> {
+        let (lane, true) = mask.lone? else { return None };
+        let nowhere = self.code.word(self.width);
+        (other.none == self.code.not(other.all))
+            .then(|| (self.code.select(other.all, lane, nowhere), true))
+    }
+
     pub(super) fn compare(&mut self, op: CompareOp, args: [&Lanes; 2], ty: Type) -> Mask {
         use {CompareOp::*, Pure::*};
         if let Some(bits) = self.known_comparison(op, args, ty) {
@@ -77,7 +89,8 @@ impl Simd<'_> {
                 self.code.constant(bits.count_ones() == self.width),
                 self.code.constant(bits == 0),
             );
-            return Mask { vectors, all, none };
+            let lone = bits.is_power_of_two().then(|| (self.code.word(bits.ilog2()), true));
+            return Mask { vectors, all, none, lone };
         }
         let [mut a, mut b] = args.map(|arg| self.vectors(arg, ty));
         if ty == Type::I64 && matches!(op, Ult | Ule) {
@@ -107,7 +120,7 @@ impl Simd<'_> {
             return self.unknown_mask(vectors);
         };
         let [all, none] = bounded.throughout(self.code, self.last);
-        Mask { vectors, all, none }
+        Mask { vectors, all, none, lone: bounded.lone(self.code) }
     }
 
     /// A bit for each lane, if the comparison is of constants, as `lane == 0` is in a whole warp.
@@ -200,6 +213,9 @@ impl Simd<'_> {
         if let Some(bits) = self.known_bits(mask) {
             return self.code.constant(bits != 0);
         }
+        if let Some(joined) = self.any_exceeds(mask) {
+            return self.any(&[joined]);
+        }
         let negated: Option<Vectors> =
             mask.iter().map(|&vector| self.negation_of(vector)).collect();
         let (vectors, join, empty) = match &negated {
@@ -209,6 +225,22 @@ impl Simd<'_> {
         let joined = self.reduce(join, vectors);
         let bits = self.code.pure(Pure::I32x4Bitmask, &[joined]);
         self.code.compare_with(CompareOp::Ne, bits, empty)
+    }
+
+    /// Several vectors that are compared with one lower bound, as one comparison of their maximum.
+    fn any_exceeds(&mut self, mask: &[Node]) -> Option<Node> {
+        let sides = |&vector: &Node| match self.code.recipe(vector)? {
+            (Pure::I32x4LtS, &[bound, value]) => Some((bound, value)),
+            _ => None,
+        };
+        let (bounds, values): (Vectors, Vectors) = mask.iter().map(sides).collect::<Option<_>>()?;
+        let is_constant = matches!(self.code.recipe(bounds[0]), Some((Pure::V128Const(_), _)));
+        (mask.len() > 1 && is_constant && bounds.iter().all(|&bound| bound == bounds[0])).then(
+            || {
+                let largest = self.reduce(Pure::I32x4MaxS, &values);
+                self.code.pure(Pure::I32x4LtS, &[bounds[0], largest])
+            },
+        )
     }
 
     /// A bit for each lane.

@@ -108,9 +108,17 @@ impl Simd<'_> {
 
     /// A store and four loads cost less than four extractions.
     fn taken_apart(&mut self, pointers: &Lanes) -> Vec<Node> {
-        let table = self.slot(1);
-        self.store_all(table, pointers, Type::Ptr);
-        (0..self.width).map(|lane| self.code.load_raw(Ty::I32, table.plus(4 * lane))).collect()
+        let (table, vectors) = (self.slot(1), self.vectors(pointers, Type::Ptr));
+        let lanes = |vector: Node| {
+            if let Some(&lanes) = self.code.recent.lanes.get(&vector) {
+                return lanes;
+            }
+            self.code.pin(table, vector);
+            let lanes = [0, 4, 8, 12].map(|at| self.code.load_raw(Ty::I32, table.plus(at)));
+            self.code.recent.lanes.insert(vector, lanes);
+            lanes
+        };
+        vectors.into_iter().flat_map(lanes).collect()
     }
 
     /// Each follows from the last, so that an engine finds nothing to compute ahead of a loop for

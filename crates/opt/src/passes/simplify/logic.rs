@@ -120,6 +120,12 @@ pub fn compare(f: &mut Folder, op: CompareOp, a: Value, b: Value) -> Option<Valu
         let [then, otherwise] = outcomes.map(|outcome| f.constant(outcome));
         return Some(f.select(condition, then, otherwise));
     }
+    if matches!(op, Eq | Ne)
+        && let Some([a, b]) = conditions(f, [a, b])
+    {
+        let differ = f.binary(Xor, a, b);
+        return Some(if op == Ne { differ } else { f.unary(Not, differ) });
+    }
     if let Some(holds) = decided_by_range(f, op, a, b) {
         return Some(f.constant(holds));
     }
