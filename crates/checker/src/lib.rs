@@ -27,6 +27,7 @@
 mod access;
 mod buffers;
 mod explain;
+mod host;
 mod marks;
 mod objects;
 mod performance;

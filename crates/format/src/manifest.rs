@@ -90,6 +90,17 @@ pub struct Globals {
     pub relocations: Vec<u32>,
 }
 
+impl Globals {
+    /// Turns the pointers in the block's initial bytes into device addresses.
+    pub fn relocate(&self, bytes: &mut [u8], address: u64) {
+        for &offset in &self.relocations {
+            if let Some(pointer) = bytes[offset as usize..].first_chunk_mut() {
+                *pointer = u64::from_le_bytes(*pointer).wrapping_add(address).to_le_bytes();
+            }
+        }
+    }
+}
+
 /// A `__device__` or `__constant__` variable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "compiler")]
 use cuda2wasm_compiler::Messages;
-use cuda2wasm_format::{Globals, Variable};
+use cuda2wasm_format::Variable;
 
 use crate::driver::{Loaded, Program};
 use crate::{Buffer, Device, Element, Kernel, Result, Signature, Slice, find_name, lock};
@@ -28,23 +28,18 @@ pub(crate) struct Contents {
 impl Module {
     pub(crate) fn new(device: &Device, loaded: Loaded) -> Result<Self> {
         let Loaded { program, kernels, globals, data, .. } = loaded;
-        let Globals { size, variables, relocations } = globals;
-        let mut globals = device.zeros::<u8>(size as usize)?;
+        let (layout, mut globals) = (&globals, device.zeros::<u8>(globals.size as usize)?);
         let globals_address = globals.address();
         globals.write(|bytes| {
             bytes[..data.len()].copy_from_slice(&data);
-            for offset in relocations {
-                let pointer = &mut bytes[offset as usize..][..8];
-                let target = u64::from_le(bytemuck::pod_read_unaligned(pointer));
-                pointer.copy_from_slice(&target.wrapping_add(globals_address).to_le_bytes());
-            }
+            layout.relocate(bytes, globals_address);
         })?;
         let (device, globals) = (device.clone(), Mutex::new(globals));
         Ok(Self(Arc::new(Contents {
             device,
             program,
             kernels,
-            variables,
+            variables: layout.variables.clone(),
             globals,
             globals_address,
             #[cfg(feature = "compiler")]

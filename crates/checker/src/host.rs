@@ -1,0 +1,56 @@
+//! Faults in what a program's host code does with buffers.
+
+use crate::buffers::Buffer;
+use crate::explain::host_places;
+use crate::{Buffers, Finding, Kind, Location};
+
+impl Buffers {
+    /// What is wrong with copying or filling these bytes, if they start in a buffer.
+    pub fn check_transfer(
+        &mut self,
+        address: u64,
+        size: u64,
+        at: Option<Location>,
+    ) -> Option<Finding> {
+        let (start, buffer) = self.at(address)?;
+        let (offset, length) = (address - start, buffer.size);
+        if buffer.is_freed {
+            let message =
+                format!("this call accesses {size} bytes of a buffer that has been freed");
+            Some(about(buffer, Kind::UseAfterFree, at, message, "free it only after its last use"))
+        } else if size > length - offset {
+            let message = format!(
+                "this call accesses {size} bytes from byte {offset} of a buffer of {length}"
+            );
+            let help = "sizes count bytes: check this one against that of the allocation";
+            Some(about(buffer, Kind::OutOfBounds, at, message, help))
+        } else {
+            None
+        }
+    }
+
+    /// The finding for freeing `address`, if that has been done before.
+    pub fn check_free(&mut self, address: u64, at: Option<Location>) -> Option<Finding> {
+        let (_, buffer) = self.at(address).filter(|(_, buffer)| buffer.is_freed)?;
+        let message = "this frees a buffer that has been freed".into();
+        Some(about(buffer, Kind::UseAfterFree, at, message, "free each buffer once"))
+    }
+
+    /// The finding for never freeing the buffer at `address`.
+    pub fn leak(&mut self, address: u64) -> Option<Finding> {
+        let (_, Buffer { size, places: [allocated, _], .. }) = self.at(address)?;
+        let message = format!("a buffer of {size} bytes is never freed");
+        Some(Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use"))
+    }
+}
+
+fn about(
+    buffer: &Buffer,
+    kind: Kind,
+    at: Option<Location>,
+    message: String,
+    help: &str,
+) -> Finding {
+    let related = host_places(&buffer.places).collect();
+    Finding { related, ..Finding::new(kind, at, message, help) }
+}
