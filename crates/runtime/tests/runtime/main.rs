@@ -5,6 +5,7 @@ mod launches;
 mod memory;
 mod printing;
 mod slices;
+mod soft_fma;
 mod stored;
 mod streams;
 mod webgpu;

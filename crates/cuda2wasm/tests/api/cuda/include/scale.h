@@ -1,0 +1,1 @@
+__device__ inline int scaled(int value) { return SCALE * value; }

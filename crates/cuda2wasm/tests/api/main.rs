@@ -1,0 +1,4 @@
+//! The crate as its users see it.
+
+#[cfg(feature = "macros")]
+mod include_cuda;
