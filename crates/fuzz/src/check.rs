@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cuda2wasm_compiler::{Options, Source, compile};
 use cuda2wasm_format::Path;
-use cuda2wasm_runtime::{Backend, Device, Error};
+use cuda2wasm_runtime::{Backend, Device, Error, Optimization};
 
 use crate::case::{Contents, Printed};
 use crate::device::{Bench, run_apart};
@@ -87,14 +87,15 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new() -> Result<Self> {
+    pub fn new(engine: Optimization) -> Result<Self> {
+        let wasm = || Device::builder().optimization(engine);
         let interpreter = || Device::builder().backend(Backend::Reference);
         Ok(Self {
             reference: Bench::new(interpreter())?,
             checked: Device::checker()?,
             optimized: Bench::new(interpreter().optimize_reference(true))?,
-            plain: Bench::new(Device::builder().threads(1).relaxed_simd(false))?,
-            relaxed: Bench::new(Device::builder().threads(2))?,
+            plain: Bench::new(wasm().threads(1).relaxed_simd(false))?,
+            relaxed: Bench::new(wasm().threads(2))?,
             gpus: [None, None],
         })
     }
@@ -122,9 +123,16 @@ impl Checker {
                     .map_err(|error| Failure::stopped(way, error));
             }
         };
-        let module = bench.device.compile_with(source(case), &options(way));
-        let ran = module.map_err(Into::into).and_then(|module| bench.run(&module, case));
-        ran.map_err(|error| Failure::stopped(way, error))
+        let (source, options) = (source(case), options(way));
+        let mut run = || {
+            let module = match way {
+                // A device that does not optimise would compile it for width one.
+                Way::Baseline | Way::Vector => bench.device.load(&compile(source, &options)?.wasm),
+                _ => bench.device.compile_with(source, &options),
+            };
+            bench.run(&module?, case)
+        };
+        run().map_err(|error| Failure::stopped(way, error))
     }
 
     fn run_on_gpu(&mut self, case: &Printed, way: Way) -> Result<Vec<Contents>> {
@@ -148,14 +156,8 @@ impl Checker {
         compare(case, way, expected, &self.run(case, way)?)
     }
 
-    /// Checks every way on a device, and tells which path the kernel took at vector width.
-    pub fn check_devices(
-        &mut self,
-        case: &Printed,
-        expected: &[Contents],
-    ) -> Result<Path, Failure> {
-        self.check(case, Way::Optimized, expected)?;
-        self.check(case, Way::Scalar, expected)?;
+    /// Checks the forms at vector width, and tells which path the kernel took there.
+    pub fn check_vector(&mut self, case: &Printed, expected: &[Contents]) -> Result<Path, Failure> {
         let compiled = compile(source(case), &options(Way::Baseline))
             .map_err(|error| Failure::stopped(Way::Baseline, error.into()))?;
         let forms = 1 + usize::from(!compiled.manifest.patches.relaxed_simd.is_empty());

@@ -17,8 +17,9 @@ use std::ops::Range;
 
 use anyhow::Result;
 use cuda2wasm_format::Path;
+use cuda2wasm_runtime::Optimization;
 
-use case::Case;
+use case::{Case, Contents, Printed};
 use check::{Checker, Failure, Way, compare};
 use generate::generate;
 
@@ -69,15 +70,29 @@ impl Report {
     }
 }
 
+/// How much is done for each kernel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Every way, as users run it.
+    Full,
+    /// Under half the time. The modules are the same, but wasmtime does not optimise them, and only
+    /// one kernel in eight runs at width one and as optimised IR.
+    Quick,
+}
+
+const QUICK_PERIOD: u64 = 8;
+
 /// Checks kernels on one thread.
 pub struct Fuzzer {
     checker: Checker,
+    effort: Effort,
 }
 
 impl Fuzzer {
     /// Opens its devices.
-    pub fn new() -> Result<Self> {
-        Ok(Self { checker: Checker::new()? })
+    pub fn new(effort: Effort) -> Result<Self> {
+        let engine = if effort == Effort::Quick { Optimization::None } else { Optimization::Full };
+        Ok(Self { checker: Checker::new(engine)?, effort })
     }
 
     /// Checks the kernel for each of `seeds`. The host's compiler runs once for them all.
@@ -88,7 +103,7 @@ impl Fuzzer {
         for (seed, case) in &cases {
             let printed = case.print();
             let checked = self.checker.run(&printed, Way::Reference).and_then(|expected| {
-                let path = self.checker.check_devices(&printed, &expected);
+                let path = self.check_devices(*seed, &printed, &expected);
                 if case.portable {
                     portable.push(printed);
                     answers.push((*seed, case, expected));
@@ -111,6 +126,20 @@ impl Fuzzer {
             }
         }
         Ok(report)
+    }
+
+    /// Checks the ways on a device, and tells which path the kernel took at vector width.
+    fn check_devices(
+        &mut self,
+        seed: u64,
+        case: &Printed,
+        expected: &[Contents],
+    ) -> Result<Path, Failure> {
+        if self.effort == Effort::Full || seed.is_multiple_of(QUICK_PERIOD) {
+            self.checker.check(case, Way::Optimized, expected)?;
+            self.checker.check(case, Way::Scalar, expected)?;
+        }
+        self.checker.check_vector(case, expected)
     }
 
     /// Only looks for races and memory errors, of which the kernel for each of `seeds` has none.

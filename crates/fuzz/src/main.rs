@@ -10,7 +10,8 @@ use std::{fs, thread};
 
 use anyhow::Result;
 use clap::Parser;
-use cuda2wasm_fuzz::{Fuzzer, Report};
+use cuda2wasm_compiler::on_large_stack;
+use cuda2wasm_fuzz::{Effort, Fuzzer, Report};
 
 /// Seeds that a thread takes at a time, and so kernels for one run of the host's compiler.
 const BATCH: u64 = 100;
@@ -40,10 +41,22 @@ struct Arguments {
     /// Only run `cuda2wasm check` on each kernel, which must find nothing
     #[arg(long, conflicts_with = "webgpu")]
     checker: bool,
+    /// Turn off wasmtime's optimiser, and run only one kernel in eight at width one
+    #[arg(long)]
+    quick: bool,
     /// Print the kernel for --seed, and check nothing
     #[arg(long)]
     print: bool,
 }
+
+impl Arguments {
+    fn effort(&self) -> Effort {
+        if self.quick { Effort::Quick } else { Effort::Full }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
@@ -65,7 +78,7 @@ fn main() -> Result<ExitCode> {
     for finding in findings.into_iter().take(arguments.shrink) {
         let path = arguments.out.join(format!("{}.cu", finding.seed));
         fs::create_dir_all(&arguments.out)?;
-        fs::write(&path, Fuzzer::new()?.shrink(finding))?;
+        fs::write(&path, Fuzzer::new(arguments.effort())?.shrink(finding))?;
         println!("wrote {}", path.display());
     }
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -74,7 +87,7 @@ fn main() -> Result<ExitCode> {
 fn check(arguments: &Arguments) -> Result<Report> {
     let (done, total) = (AtomicU64::new(0), Mutex::new(Report::default()));
     let work = || -> Result<()> {
-        let mut fuzzer = Fuzzer::new()?;
+        let mut fuzzer = Fuzzer::new(arguments.effort())?;
         loop {
             let first = done.fetch_add(BATCH, Relaxed);
             if first >= arguments.count {
@@ -94,7 +107,8 @@ fn check(arguments: &Arguments) -> Result<Report> {
     };
     let threads = arguments.threads.map_or_else(thread::available_parallelism, Ok)?;
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads.get()).map(|_| scope.spawn(work)).collect();
+        let workers: Vec<_> =
+            (0..threads.get()).map(|_| scope.spawn(|| on_large_stack(|| Ok(work()))?)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().expect("a worker panicked"))
     })?;
     Ok(total.into_inner()?)

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGua
 use std::{ptr, slice};
 
 use cuda2wasm_format::abi;
-use wasmtime::{Config, Engine, MemoryType, OptLevel, SharedMemory};
+use wasmtime::{Config, Engine, MemoryType, OptLevel, RegallocAlgorithm, SharedMemory};
 
 use super::pool::{Extent, Owner, Pool};
 use crate::driver::Allocation;
@@ -43,10 +43,11 @@ impl Memory {
     pub fn new(settings: &Builder) -> Result<Arc<Self>> {
         let mut config = Config::new();
         config.shared_memory(true).max_wasm_stack(abi::ENGINE_STACK as usize);
-        config.cranelift_opt_level(match settings.optimization {
-            Optimization::None => OptLevel::None,
-            Optimization::Full => OptLevel::Speed,
-        });
+        if settings.optimization == Optimization::None {
+            config
+                .cranelift_opt_level(OptLevel::None)
+                .cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
+        }
         let engine = Engine::new(&config).map_err(Error::device)?;
         let shared = SharedMemory::new(&engine, MemoryType::shared(1, abi::MAX_PAGES))
             .map_err(Error::device)?;
