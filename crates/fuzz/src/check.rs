@@ -156,11 +156,16 @@ impl Checker {
         compare(case, way, expected, &self.run(case, way)?)
     }
 
-    /// Checks the forms at vector width, and tells which path the kernel took there.
-    pub fn check_vector(&mut self, case: &Printed, expected: &[Contents]) -> Result<Path, Failure> {
+    /// Checks the relaxed form at vector width, or `both` forms, and tells which path the kernel took there.
+    pub fn check_vector(
+        &mut self,
+        case: &Printed,
+        expected: &[Contents],
+        both: bool,
+    ) -> Result<Path, Failure> {
         let compiled = compile(source(case), &options(Way::Baseline))
             .map_err(|error| Failure::stopped(Way::Baseline, error.into()))?;
-        let forms = 1 + usize::from(!compiled.manifest.patches.relaxed_simd.is_empty());
+        let forms = 1 + usize::from(both && !compiled.manifest.patches.relaxed_simd.is_empty());
         let mut benches = [(Way::Baseline, &mut self.plain), (Way::Vector, &mut self.relaxed)];
         // With nothing to patch the two forms are one, which runs on the device with two workers.
         for (way, bench) in &mut benches[2 - forms..] {

@@ -76,7 +76,7 @@ pub enum Effort {
     /// Every way, as users run it.
     Full,
     /// Under half the time. The modules are the same, but wasmtime does not optimise them, and only
-    /// one kernel in eight runs at width one and as optimised IR.
+    /// one kernel in eight runs in every way: the rest only as relaxed SIMD.
     Quick,
 }
 
@@ -135,11 +135,12 @@ impl Fuzzer {
         case: &Printed,
         expected: &[Contents],
     ) -> Result<Path, Failure> {
-        if self.effort == Effort::Full || seed.is_multiple_of(QUICK_PERIOD) {
+        let every_way = self.effort == Effort::Full || seed.is_multiple_of(QUICK_PERIOD);
+        if every_way {
             self.checker.check(case, Way::Optimized, expected)?;
             self.checker.check(case, Way::Scalar, expected)?;
         }
-        self.checker.check_vector(case, expected)
+        self.checker.check_vector(case, expected, every_way)
     }
 
     /// Only looks for races and memory errors, of which the kernel for each of `seeds` has none.

@@ -41,7 +41,7 @@ struct Arguments {
     /// Only run `cuda2wasm check` on each kernel, which must find nothing
     #[arg(long, conflicts_with = "webgpu")]
     checker: bool,
-    /// Turn off wasmtime's optimiser, and run only one kernel in eight at width one
+    /// Turn off wasmtime's optimiser, and run only one kernel in eight in every way
     #[arg(long)]
     quick: bool,
     /// Print the kernel for --seed, and check nothing

@@ -23,6 +23,8 @@ const LANE_LOOP: f32 = 20.0;
 pub struct Pressure {
     /// The most vectors that each four lanes keep through an innermost loop.
     pub registers: u32,
+    /// Whether lanes leave such a loop at different times, so that wider steps wait longer.
+    pub straggles: bool,
     /// Loads in innermost loops that serve every lane, and so cost less in wider steps.
     pub shared_loads: u32,
     /// Whether a loop loads twice or more of what it uses, as with a stride of two.
@@ -42,6 +44,7 @@ impl Pressure {
         body.walk(&mut |inst| match inst.op {
             Op::Loop if !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) => {
                 pressure.registers = pressure.registers.max(held_through(source, inst, shapes));
+                pressure.straggles |= shapes.diverges(&inst.blocks[0]);
                 inst.walk(&mut |inner| {
                     if let Op::Load(access) = inner.op {
                         let (shape, size) = (shapes.of(inner.args[0]), i64::from(access.ty.size()));

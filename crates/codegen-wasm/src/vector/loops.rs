@@ -123,23 +123,31 @@ impl Step<'_> {
         self.receive(&frame.params);
         let mut lanes: Vectors = looping.iter().map(|&var| self.simd.code.get(var)).collect();
         let inner = self.simd.activate(lanes.clone());
-        let (outer, mut kept) = (std::mem::replace(&mut self.active, inner), None);
-        for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
-            let Some(inst) = self.up_to_exit(segment) else { break };
-            // Lanes that are still here have kept these values already, if they are the last exit's.
-            let values = &inst.args[1..];
-            if kept.replace(values) != Some(values) {
-                self.pass(&other_results, values, Some(&lanes));
+        let outer = std::mem::replace(&mut self.active, inner);
+        for copy in 0..self.copies(frame.body) {
+            if copy > 0 {
+                self.pass(&kept_params, &frame.body.yields, Some(&lanes));
+                self.forward(&other_params, &frame.body.yields);
+                self.receive(&kept_params);
             }
-            let leaves = self.simd.mask(&self.get(inst.args[0], 0));
-            let stays = self.simd.invert(&leaves);
-            let mut any = stays.all;
-            if self.shape(inst.args[0]) != Shape::Uniform {
-                lanes = self.simd.narrow(&self.active, &stays.vectors);
-                any = self.simd.any(&lanes);
-                self.active = self.simd.activate(lanes.clone());
+            let mut kept = None;
+            for segment in frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf) {
+                let Some(inst) = self.up_to_exit(segment) else { break };
+                // Lanes that are still here have kept these values already, if they are the last exit's.
+                let values = &inst.args[1..];
+                if kept.replace(values) != Some(values) {
+                    self.pass(&other_results, values, Some(&lanes));
+                }
+                let leaves = self.simd.mask(&self.get(inst.args[0], 0));
+                let stays = self.simd.invert(&leaves);
+                let mut any = stays.all;
+                if self.shape(inst.args[0]) != Shape::Uniform {
+                    lanes = self.simd.narrow(&self.active, &stays.vectors);
+                    any = self.simd.any(&lanes);
+                    self.active = self.simd.activate(lanes.clone());
+                }
+                self.simd.code.br_unless(any, all_left);
             }
-            self.simd.code.br_unless(any, all_left);
         }
         self.simd.code.set_all(&looping, &lanes);
         self.pass(&kept_params, &frame.body.yields, Some(&lanes));

@@ -4,7 +4,7 @@
 //! before it used any, and finish one vector's whole chain before it started the next. Storing
 //! all the vectors now and then, to a place that nothing reads, pins the work where it stands.
 
-use cuda2wasm_ir::{BinaryOp, Conversion, Inst, Op, UnaryOp, Value};
+use cuda2wasm_ir::{BinaryOp, Conversion, Inst, Op, UnaryOp, Value, Values};
 use rustc_hash::FxHashMap;
 
 /// Cycles of dependent arithmetic between pins.
@@ -22,14 +22,18 @@ struct Backlog {
 }
 
 #[derive(Default)]
-pub struct Pace(FxHashMap<Value, Backlog>);
+pub struct Pace {
+    backlogs: FxHashMap<Value, Backlog>,
+    /// The arguments of each value that no pin has fixed yet.
+    unpinned: FxHashMap<Value, Values>,
+}
 
 impl Pace {
     /// Notes an instruction whose result takes `vectors` registers, and tells whether to pin that.
     pub fn is_due(&mut self, inst: &Inst, vectors: u32) -> bool {
         if !inst.op.is_pure() {
             let is_shuffled = matches!(inst.op, Op::Shuffle(_));
-            self.0.insert(
+            self.backlogs.insert(
                 inst.result(),
                 Backlog { cycles: 0, registers: vectors.max(1), is_shuffled },
             );
@@ -37,7 +41,7 @@ impl Pace {
         }
         let mut backlog = Backlog::default();
         for arg in &inst.args {
-            let Some(behind) = self.0.get_mut(arg) else { continue };
+            let Some(behind) = self.backlogs.get_mut(arg) else { continue };
             backlog.cycles = backlog.cycles.max(behind.cycles);
             backlog.is_shuffled |= behind.is_shuffled;
             // A load's register is counted for its first use only.
@@ -47,8 +51,21 @@ impl Pace {
         let is_due = !backlog.is_shuffled
             && (vectors > 1 && backlog.cycles >= LONGEST_CHAIN
                 || vectors > 0 && backlog.registers > MOST_WAITING);
-        self.0.insert(inst.result(), if is_due { Backlog::default() } else { backlog });
+        self.backlogs.insert(inst.result(), backlog);
+        self.unpinned.insert(inst.result(), inst.args.clone());
+        if is_due {
+            self.settle(inst.result());
+        }
         is_due
+    }
+
+    /// A pin fixes all that its value is computed from.
+    fn settle(&mut self, value: Value) {
+        let mut pending = vec![value];
+        while let Some(value) = pending.pop() {
+            self.backlogs.remove(&value);
+            pending.extend(self.unpinned.remove(&value).into_iter().flatten());
+        }
     }
 }
 

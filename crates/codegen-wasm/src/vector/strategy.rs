@@ -128,9 +128,10 @@ impl Traits {
 
     fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-        let Pressure { registers, shared_loads, sifts, gathers, live } =
+        let Pressure { registers, straggles, shared_loads, sifts, gathers, live } =
             Pressure::of(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
+            (4..=8, ..=HEAVY) if straggles => 8,
             (..=5, ..=400) if gathers < 3 && !sifts && live <= 9 => 16,
             // Sums that share their loads run best if all stay in registers.
             (7..=12, _) if shared_loads >= 8 => 4,
