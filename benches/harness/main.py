@@ -1,6 +1,7 @@
 """Checks and times cuda2wasm beside other ways to run or compile the same CUDA kernels."""
 
 import argparse
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -39,8 +40,9 @@ def main() -> int:
 
     passed = []
     for study in options.studies or STUDIES:
-        if missing := NEEDS.get(study, set()) - backends(setting.binary):
-            print(f"\n{study}: skipped, as there is no {' or '.join(sorted(missing))} device")
+        needs = NEEDS.get(study, set()) - backends(setting.binary)
+        if missing := sorted(name for name in needs if not shutil.which(name)):
+            print(f"\n{study}: skipped, as this machine has no {' or '.join(missing)}")
             continue
         table = STUDIES[study](setting)
         kernels = [k for k in table.kernels if not options.only or k.name in options.only]

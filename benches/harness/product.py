@@ -24,22 +24,33 @@ def transpile(binary: Path, job: Job) -> Path:
     return module
 
 
+def launch_flags(job: Job) -> list[str]:
+    """The launch as the command line takes it. Its buffers go into files."""
+    flags = ["--shared", str(job.case.shared)]
+    for flag, size in (("--grid", job.case.grid), ("--block", job.case.block)):
+        flags += [flag, ",".join(map(str, size))]
+    for name, value in job.case.args.items():
+        if isinstance(value, np.ndarray):
+            np.save(path := job.scratch / f"{name}.npy", value)
+            flags.append(f"{name}={path}")
+        else:
+            flags.append(f"{name}={value}")
+    return flags
+
+
+def peak_mib(*command: str | Path) -> float:
+    """The most resident memory that a command takes."""
+    return int(output_of(sys.executable, "-S", "-c", PEAK_KIB, *command)) / 1024
+
+
 class StoredModule:
     """The module that `transpile` writes, under `run` and `bench`."""
 
     FIGURE = "median_ms"
 
     def __init__(self, binary: Path, job: Job, flags: Sequence[str] = ()) -> None:
-        self.binary, self.job, case = binary, job, job.case
-        self.args = [str(transpile(binary, job)), "--shared", str(case.shared), *flags]
-        for flag, size in (("--grid", case.grid), ("--block", case.block)):
-            self.args += [flag, ",".join(map(str, size))]
-        for name, value in case.args.items():
-            if isinstance(value, np.ndarray):
-                np.save(path := job.scratch / f"{name}.npy", value)
-                self.args.append(f"{name}={path}")
-            else:
-                self.args.append(f"{name}={value}")
+        self.binary, self.job = binary, job
+        self.args = [str(transpile(binary, job)), *flags, *launch_flags(job)]
 
     def check(self) -> None:
         saved = {name: self.job.scratch / f"{name}.out.npy" for name in self.job.case.expected}
@@ -55,8 +66,7 @@ class StoredModule:
 
     def peak_mib(self) -> float:
         """The most resident memory that `run` takes."""
-        command = (sys.executable, "-S", "-c", PEAK_KIB, str(self.binary), "run", *self.args)
-        return int(output_of(*command)) / 1024
+        return peak_mib(self.binary, "run", *self.args)
 
 
 class OnGpu(StoredModule):

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import checkers
 import direct_wgsl
 import native
 from catalogue import in_sets, named
@@ -146,8 +147,27 @@ def against_cuda(setting: Setting) -> Table:
     )
 
 
-# The back ends without which a study is skipped.
-NEEDS = {"wgsl": {"webgpu"}, "gpu": {"webgpu", "cuda"}}
+def against_oclgrind(setting: Setting) -> Table:
+    return Table(
+        "Checking: the whole command, against Oclgrind's with its race and uninitialised checks",
+        [replace(kernel, case=checkers.small_matmul) for kernel in named("matmul_tiled")],
+        {"oclgrind": checkers.Oclgrind, "cuda2wasm": partial(checkers.Checker, setting.binary)},
+        {"of oclgrind": speed("cuda2wasm", "oclgrind")},
+    )
+
+
+def checker_memory(setting: Setting) -> Table:
+    (kernel,) = named("vector_add")
+    return Table(
+        "Checking a million elements, and ten times that",
+        [replace(kernel, case=partial(checkers.vector_add, factor)) for factor in (1, 10)],
+        {"cuda2wasm": partial(checkers.Checker, setting.binary)},
+        remark=lambda row: checkers.Checker(setting.binary, row.job).memory(),
+    )
+
+
+# The back ends and programs without which a study is skipped.
+NEEDS = {"wgsl": {"webgpu"}, "gpu": {"webgpu", "cuda"}, "oclgrind": {checkers.OCLGRIND}}
 
 STUDIES: dict[str, Callable[[Setting], Table]] = {
     "classic": partial(against_peers, "Classic kernels", ("classic",)),
@@ -162,4 +182,6 @@ STUDIES: dict[str, Callable[[Setting], Table]] = {
     "compile": compile_time,
     "wgsl": against_direct_wgsl,
     "gpu": against_cuda,
+    "oclgrind": against_oclgrind,
+    "check-memory": checker_memory,
 }
