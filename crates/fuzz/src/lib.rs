@@ -21,7 +21,7 @@ use cuda2wasm_runtime::Optimization;
 
 use case::{Case, Contents, Printed};
 use check::{Checker, Failure, Way, compare};
-use generate::generate;
+use generate::{generate, generate_strict};
 
 /// The CUDA source of the kernel for `seed`.
 pub fn source(seed: u64) -> String {
@@ -147,7 +147,7 @@ impl Fuzzer {
     pub fn check_findings(&mut self, seeds: Range<u64>) -> Report {
         let mut report = Report::default();
         for seed in seeds {
-            let case = generate(seed);
+            let case = generate_strict(seed);
             let failure = self.checker.run(&case.print(), Way::Checked).err();
             report.kernels += 1;
             report.findings.extend(failure.map(|failure| Finding { seed, case, failure }));

@@ -38,8 +38,11 @@ pub fn through_tile(g: &mut Generator, scope: &Scope) -> Option<Code> {
          tile[rank] += tile[rank + s];\n__syncthreads();\n}",
         "for (int s = 1; s < size; s *= 2) {\nauto left = rank >= s ? tile[rank - s] : 0;\n\
          __syncthreads();\ntile[rank] += left;\n__syncthreads();\n}",
-        "if (rank < 32) {\nvolatile auto* v = tile;\nv[rank] += v[rank + 4];\nv[rank] += v[rank + 1];\n}",
+        LOCKSTEP,
     ];
+    const LOCKSTEP: &str = "if (rank < 32) {\nvolatile auto* v = tile;\nv[rank] += v[rank + 4];\nv[rank] += v[rank + 1];\n}";
+    const IN_STEPS: &str = "if (rank < 32) {\nauto right = tile[rank + 4];\n__syncwarp();\n\
+        tile[rank] += right;\n}";
     (block_can_meet(g, scope) && scope.in_kernel).then_some(())?;
     let (ty, view) = (g.tile, g.name("view"));
     let atomics: Vec<_> =
@@ -48,7 +51,10 @@ pub fn through_tile(g: &mut Generator, scope: &Scope) -> Option<Code> {
         Some((function, _, operand)) if g.one_in(4) => {
             format!("{function}(&tile[$a & 15], {operand});")
         }
-        _ => g.pick(WRITES).into(),
+        _ => match g.pick(WRITES) {
+            LOCKSTEP if g.strict => IN_STEPS.into(),
+            write => write.into(),
+        },
     };
     // What is written must not come from the tile, which other threads are writing.
     let mut outer = scope.clone();
@@ -126,12 +132,27 @@ pub fn warp_operation(g: &mut Generator, scope: &Scope) -> Option<Code> {
         "__match_any_sync(M, $a & 3)",
         "__reduce_add_sync(M, $i)",
     ];
+    /// Shuffles that read only lanes which take part.
+    const SAFE_SHUFFLES: &[&str] = &[
+        "__shfl_sync(M, $t, __ffs(__ballot_sync(M, 1)) - 1)",
+        "__shfl_xor_sync(M, $t, __ballot_sync(M, 1) >> (__lib::lane() ^ 16) & 1 ? 16 : 0)",
+        "__shfl_down_sync(M, $t, __ballot_sync(M, 1) >> __lib::lane() >> 1 & 1)",
+    ];
     (scope.together >= Together::Warp && !g.case.portable).then_some(())?;
     let Value { text: place, ty, .. } = g.pick(&scope.places);
-    let operation = g.pick(OPERATIONS);
+    let operation = match g.pick(OPERATIONS) {
+        shuffle if g.strict && shuffle.starts_with("__shfl") => g.pick(SAFE_SHUFFLES),
+        operation => operation,
+    };
     let template = match g.rng.u8(..6) {
         0 => {
-            let step = "sum += __shfl_down_sync(~0u, sum, s);";
+            let step = match g.strict {
+                true => {
+                    "{\nauto next = __shfl_down_sync(~0u, sum, s);\n\
+                    if (__ballot_sync(~0u, 1) >> __lib::lane() >> s & 1) sum += next;\n}"
+                }
+                false => "sum += __shfl_down_sync(~0u, sum, s);",
+            };
             format!(
                 "{{\nauto sum = $t;\nfor (int s = 16; s > 0; s /= 2) {step}\n{place} = sum;\n}}"
             )

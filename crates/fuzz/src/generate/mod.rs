@@ -28,11 +28,22 @@ use crate::types::Type;
 
 /// The kernel and launches for `seed`.
 pub fn generate(seed: u64) -> Case {
+    generate_with(seed, false)
+}
+
+/// Like [`generate`], without what runs here and CUDA leaves undefined: warp lockstep, and shuffles
+/// from lanes that take no part.
+pub fn generate_strict(seed: u64) -> Case {
+    generate_with(seed, true)
+}
+
+fn generate_with(seed: u64, strict: bool) -> Case {
     let mut rng = Rng::with_seed(seed);
     let case = Case { portable: rng.u8(..5) == 0, ..Case::default() };
     let (budget, depth) = (rng.u32(1..14).min(rng.u32(1..14)), rng.u32(1..4));
     let dimensions = [1, 1, 1, 2, 2, 3][rng.usize(..6)];
-    let mut g = Generator { rng, case, names: 0, budget, depth, dimensions, tile: Type::Int };
+    let mut g =
+        Generator { rng, case, names: 0, budget, depth, dimensions, tile: Type::Int, strict };
 
     g.case.shapes = (0..3).map(|_| g.shape()).collect();
     let mut scope = g.kernel_scope();
@@ -160,6 +171,8 @@ struct Generator {
     dimensions: usize,
     /// The type of the elements of shared memory.
     tile: Type,
+    /// Whether all that it writes is defined in CUDA.
+    strict: bool,
 }
 
 impl Generator {
