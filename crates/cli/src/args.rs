@@ -1,5 +1,6 @@
 //! The commands and their help.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -15,6 +16,7 @@ use crate::flags::{self, CompileFlags};
     version,
     after_help = "\
 Examples:
+  cuda2wasm run hello.cu
   cuda2wasm run add.cu --grid 4 --block 256 a=range:1000 b=range:1000 c=zeros:1000 n=1000
   cuda2wasm check add.cu --grid 4 --block 256 a=range:1000 b=range:1000 c=zeros:1000 n=1000
   cuda2wasm transpile add.cu
@@ -37,9 +39,10 @@ Examples:
   cuda2wasm transpile reduce.cu --kernel 'reduce<float, 256>' -o sum.wasm
   cuda2wasm transpile kernel.cu -I include -D TILE=16 -arch=sm_86 --explain")]
     Transpile(Transpile),
-    /// Launch a kernel once
+    /// Launch a kernel once, or with no launch, build and run a whole program
     #[command(after_help = format!("{VALUES}
 Examples:
+  cuda2wasm run program.cu -- its arguments
   cuda2wasm run add.cu --grid 4 --block 256 a=range:1000 b=@a c=zeros:1000 n=1000
   cuda2wasm run blur.wasm --grid 32,32 --block 16,16 in=in.npy out=zeros:262144 --save out=out.npy
   cuda2wasm run move.cu --grid 1 --block 3 'x=[1,2,3]' 'step={{\"dt\":0.5,\"count\":4}}'"))]
@@ -69,6 +72,12 @@ Examples:
     /// List the devices that can run kernels
     #[command(after_help = "Examples:\n  cuda2wasm devices\n  cuda2wasm devices --json")]
     Devices(Devices),
+    /// Build a whole program, with nvcc's flags
+    #[command(disable_help_flag = true)]
+    Cc(Cc),
+    /// Load a program that `cc` built, as such a program asks for when it starts
+    #[command(hide = true)]
+    Exec(Exec),
 }
 
 const VALUES: &str = "\
@@ -115,6 +124,24 @@ pub(crate) struct Run {
     pub saves: Vec<String>,
     #[command(flatten)]
     pub invocation: Invocation,
+    /// The arguments of a program's `main`
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<OsString>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Cc {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    pub words: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Exec {
+    /// The program
+    pub program: PathBuf,
+    /// Its name, then its arguments
+    #[arg(last = true)]
+    pub arguments: Vec<OsString>,
 }
 
 #[derive(Debug, Args)]

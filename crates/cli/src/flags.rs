@@ -9,9 +9,15 @@ use cuda2wasm_runtime::without_parameters;
 /// Long flags that nvcc also takes with one dash.
 const ONE_DASH: [&str; 4] = ["-arch", "-std", "-fmad", "-use_fast_math"];
 
-/// Gives nvcc's one-dash flags the second dash that clap needs.
+/// Gives nvcc's one-dash flags the second dash that clap needs. The words of `cc` and of a
+/// program are not clap's to read.
 pub(crate) fn respell(words: impl IntoIterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    words.into_iter().map(|word| match word.to_str() {
+    let mut ours = true;
+    words.into_iter().enumerate().map(move |(index, word)| match word.to_str() {
+        Some(text) if !ours || text == "--" || (index, text) == (1, "cc") => {
+            ours = false;
+            word
+        }
         Some(text) if text.split('=').next().is_some_and(|flag| ONE_DASH.contains(&flag)) => {
             format!("-{text}").into()
         }
@@ -29,10 +35,10 @@ pub(crate) struct CompileFlags {
     #[arg(short = 'D', long = "define-macro", value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
     /// The GPU that __CUDA_ARCH__ stands for, also as -arch [default: sm_80]
-    #[arg(long, alias = "gpu-architecture", value_name = "sm_NN", value_parser = architecture)]
+    #[arg(long, alias = "gpu-architecture", value_name = "sm_NN", value_parser = SourceOptions::parse_arch)]
     arch: Option<u32>,
     /// The C++ standard, also as -std [default: c++17]
-    #[arg(long, value_name = "c++NN", value_parser = standard)]
+    #[arg(long, value_name = "c++NN", value_parser = SourceOptions::parse_std)]
     std: Option<u32>,
     /// Whether a multiplication and an addition may be fused [default: true]
     #[arg(long, value_name = "BOOL", action = ArgAction::Set, hide_possible_values = true)]
@@ -75,6 +81,7 @@ impl CompileFlags {
                 std: self.std.unwrap_or(defaults.source.std),
                 fast_math: self.fast_math,
                 skipped_headers: self.skipped_headers.clone(),
+                ..defaults.source
             },
             kernels: kernels.iter().map(|name| without_parameters(name).into()).collect(),
             fmad: self.fmad.unwrap_or(defaults.fmad),
@@ -84,22 +91,6 @@ impl CompileFlags {
             dumps: self.dumps.clone(),
         }
     }
-}
-
-fn architecture(text: &str) -> Result<u32, &'static str> {
-    if text == "native" {
-        return Ok(SourceOptions::default().arch);
-    }
-    (text.strip_prefix("sm_").or_else(|| text.strip_prefix("compute_")))
-        .and_then(|number| number.trim_end_matches(['a', 'f']).parse().ok())
-        .filter(|number| (10..1000).contains(number))
-        .ok_or("expected a name such as sm_80 or compute_90")
-}
-
-fn standard(text: &str) -> Result<u32, &'static str> {
-    (text.strip_prefix("c++").and_then(|year| year.parse().ok()))
-        .filter(|year| [3, 11, 14, 17, 20].contains(year))
-        .ok_or("expected c++03, c++11, c++14, c++17 or c++20")
 }
 
 /// Parses the value of a flag that takes a tolerance or a percentage.

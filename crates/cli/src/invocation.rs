@@ -42,7 +42,7 @@ pub struct Invocation {
     gpu: usize,
     /// Stop a launch that runs for longer than this [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
     #[command(flatten)]
     flags: CompileFlags,
     /// Run the module as it is stored, with plain SIMD only
@@ -77,6 +77,12 @@ impl Invocation {
             Some(threads) => builder.threads(threads),
             None => builder,
         }
+    }
+
+    /// Whether it is source and says nothing of a launch, so that the file must have a `main`.
+    pub(crate) fn is_program(&self) -> bool {
+        let has_launch = self.grid.or(self.block).is_some() || self.kernel.is_some();
+        !has_launch && self.values.is_empty() && self.file.extension().is_none_or(|it| it != "wasm")
     }
 
     /// The shape and time limit.

@@ -54,16 +54,19 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     };
     let done = match command {
         Command::Transpile(args) => commands::transpile(&args),
+        Command::Run(args) if args.invocation.is_program() => commands::program::run(&args),
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Bench(args) => commands::bench(&args),
         Command::Validate(args) => commands::validate(&args),
         Command::Devices(args) => commands::devices(&args),
+        Command::Cc(args) => commands::program::cc(&args),
+        Command::Exec(args) => commands::program::exec(&args),
     };
     done.map_or_else(
         |error| {
             console::error(&error);
-            ExitCode::from(FAULT)
+            ExitCode::from(if commands::program::is_unknown_flag(&error) { USAGE } else { FAULT })
         },
         |()| ExitCode::SUCCESS,
     )

@@ -77,7 +77,7 @@ fn run(
     let mut parsed =
         Parsed { diagnostics: std::mem::take(&mut unit.diagnostics), ..Parsed::default() };
     if parsed.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-        match compile(&mut unit, &mut parsed.skipped_templates, text) {
+        match compile(&mut unit, options, &mut parsed.skipped_templates, text) {
             Ok(module) => parsed.module = module,
             Err(error) => parsed.diagnostics.extend(error.into_diagnostics()),
         }
@@ -87,6 +87,7 @@ fn run(
 
 fn compile(
     unit: &mut Preprocessed,
+    options: &Options,
     skipped_templates: &mut Vec<String>,
     text: Option<&mut String>,
 ) -> Result<Module> {
@@ -106,13 +107,13 @@ fn compile(
         unit,
         end_of_file,
     );
-    let mut selection = sema::kernels::select(cx, &requested)?;
+    let mut selection = sema::kernels::select(cx, &requested, options.whole_program)?;
     if text.is_some() {
         // NVRTC is given no host code, and so none of its lambdas.
         selection.kernels.retain(|kernel| !sema::kernels::takes_lambda(kernel));
     }
     *skipped_templates = selection.skipped_templates;
-    match lower::module(cx, &selection.kernels, &selection.variables) {
+    match lower::module(cx, &selection.kernels, &selection.variables, options.whole_program) {
         Ok(module) if selection.errors.is_empty() => {
             if let Some(text) = text {
                 *text = extract::text(cx, &selection.kernels, &module)?;

@@ -136,6 +136,11 @@ impl Builder {
         Self { cache, ..self }
     }
 
+    /// That folder, for compiled code of the caller's own.
+    pub fn open_cache(&self) -> crate::Cache {
+        crate::Cache::for_callers(self.cache.clone())
+    }
+
     /// Sets where kernels print. The default is standard output.
     pub fn output(self, output: Output) -> Self {
         Self { output, ..self }

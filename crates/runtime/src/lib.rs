@@ -25,6 +25,7 @@
 mod arguments;
 mod buffer;
 mod builder;
+mod cache;
 #[cfg(feature = "compiler")]
 mod checking;
 mod cpu;
@@ -57,6 +58,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use arguments::{Argument, Arguments, Pointer};
 pub use buffer::{Buffer, Part, PartMut, Slice};
 pub use builder::{Builder, Optimization};
+pub use cache::Cache;
 #[cfg(feature = "compiler")]
 pub use checking::Check;
 #[cfg(feature = "cuda")]

@@ -74,6 +74,14 @@ impl Module {
         &self.0.variables
     }
 
+    /// What a pointer to one of its [`variables`](Self::variables) holds.
+    pub fn variable_address(&self, index: usize) -> u64 {
+        match self.0.program.variable(index) {
+            Some((allocation, _)) => allocation.address(),
+            None => self.0.globals_address + u64::from(self.variables()[index].offset),
+        }
+    }
+
     /// A copy of a variable, as elements of any type whose size divides its own.
     pub fn read_variable<T: Element>(&self, name: &str) -> Result<Vec<T>> {
         self.with_variable(name, |variable| {

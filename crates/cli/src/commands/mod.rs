@@ -3,6 +3,8 @@
 mod bench;
 mod check;
 mod devices;
+#[cfg_attr(not(target_os = "linux"), path = "no_program.rs")]
+pub(crate) mod program;
 mod run;
 mod transpile;
 mod validate;

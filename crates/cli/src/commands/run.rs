@@ -12,6 +12,7 @@ use crate::input::Input;
 
 pub(crate) fn run(args: &Run) -> Result<()> {
     let invocation = &args.invocation;
+    ensure!(args.arguments.is_empty(), "what follows `--` is for a program, and not a launch");
     let input = Input::read(&invocation.file)?;
     let saves = destinations(args)?;
     let bindings = input.bind(args.backend.backend(), invocation.device(), invocation)?;

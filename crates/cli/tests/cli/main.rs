@@ -5,6 +5,8 @@ mod check;
 mod commands;
 mod files;
 mod npy;
+#[cfg(target_os = "linux")]
+mod programs;
 mod values;
 
 use std::fs;

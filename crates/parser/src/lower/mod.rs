@@ -25,6 +25,7 @@ pub(crate) fn module<'a>(
     cx: Cx<'a>,
     kernels: &[&'a Function<'a>],
     variables: &[&'a Binding<'a>],
+    whole_program: bool,
 ) -> Result<Module> {
     let mut symbols = Symbols::new(cx);
     let mut errors = Vec::new();
@@ -33,22 +34,29 @@ pub(crate) fn module<'a>(
             Ok(kernel) => symbols.module.kernels.push(kernel),
             Err(error) => errors.push(error),
         }
-        while let Some((id, function)) = symbols.next_function() {
-            match function::lower(&mut symbols, function) {
-                Ok(lowered) => symbols.module.functions[id] = lowered,
-                Err(error) => errors.push(symbols.blame_caller(id, error)),
-            }
-            errors.extend(limits::FAILED_FUNCTIONS.check(errors.len() as u64, function.span).err());
-            // Whatever ran into a limit may well have asked for more of the same.
-            if errors.last().is_some_and(Error::is_limit) {
-                return Err(Error::all(errors));
-            }
-        }
+        errors = lower_pending(&mut symbols, errors)?;
     }
-    symbols.add_unused(variables);
+    symbols.add_unused(variables, whole_program);
+    errors = lower_pending(&mut symbols, errors)?;
     let module = symbols.module;
     errors.extend(
         module.kernels.iter().filter_map(|one| kernel::check_shared_memory(&module, one).err()),
     );
     if errors.is_empty() { Ok(module) } else { Err(Error::all(errors)) }
+}
+
+/// Lowers the functions that have been mentioned, and adds to `errors`. Only a limit ends it early.
+fn lower_pending(symbols: &mut Symbols, mut errors: Vec<Error>) -> Result<Vec<Error>> {
+    while let Some((id, function)) = symbols.next_function() {
+        match function::lower(symbols, function) {
+            Ok(lowered) => symbols.module.functions[id] = lowered,
+            Err(error) => errors.push(symbols.blame_caller(id, error)),
+        }
+        errors.extend(limits::FAILED_FUNCTIONS.check(errors.len() as u64, function.span).err());
+        // Whatever ran into a limit may well have asked for more of the same.
+        if errors.last().is_some_and(Error::is_limit) {
+            return Err(Error::all(errors));
+        }
+    }
+    Ok(errors)
 }

@@ -122,9 +122,9 @@ impl<'a> Symbols<'a> {
     }
 
     /// Adds the variables that nothing has mentioned, as far as that can neither fail a build nor
-    /// bring in anything else.
-    pub fn add_unused(&mut self, declarations: &[&'a Binding<'a>]) {
-        let mut room = UNUSED_BYTES;
+    /// bring in anything else. A whole program's host may read any, such as a function's address.
+    pub fn add_unused(&mut self, declarations: &[&'a Binding<'a>], whole_program: bool) {
+        let mut room = if whole_program { abi::MEMORY_LIMIT } else { UNUSED_BYTES };
         for &declaration in declarations {
             let Ok(Entity::Variable(variable)) = declare::entity(declaration) else { continue };
             let (object, span) = (Object::Variable(variable), variable.span);
@@ -134,7 +134,9 @@ impl<'a> Symbols<'a> {
                 continue;
             }
             match contents(variable, span) {
-                Ok((GlobalKind::Device | GlobalKind::Constant, Image { pointers: [], .. })) => {
+                Ok((GlobalKind::Device | GlobalKind::Constant, image))
+                    if whole_program || image.pointers.is_empty() =>
+                {
                     room -= self.object(object, span).map_or(0, |_| layout.size);
                 }
                 // The next initial value may well take as long.

@@ -12,7 +12,7 @@ use super::lexer::{Lexeme, spell};
 use super::{Files, Options, Punct, Result, Symbol, TokenKind, fail, known_headers, limits};
 
 /// The path and text of each file under the crate's `include` folder.
-const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+pub const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 /// The folder in which bundled headers appear to be.
 const BUNDLED_FOLDER: &str = "<cuda2wasm>";
@@ -83,7 +83,7 @@ pub enum Header {
 
 /// The files of one compilation.
 pub struct Headers<'a> {
-    options: &'a Options,
+    pub options: &'a Options,
     disk: &'a dyn Files,
     pub files: PrimaryMap<FileId, File>,
     /// What was found at each normalised path.

@@ -28,6 +28,8 @@ use headers::{FileId, Headers};
 use lexer::{Lexeme, Lexer};
 use reader::Reader;
 
+pub use headers::BUNDLED as BUNDLED_HEADERS;
+pub use known_headers::is_from_toolkit;
 pub use options::{Files, NoFiles, Options};
 pub use token::{Keyword, Punct, Symbol, Symbols, Token, TokenKind};
 

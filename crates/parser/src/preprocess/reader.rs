@@ -198,6 +198,9 @@ impl<'a> Reader<'a> {
             }
             Header::InPrelude => {}
             Header::Skipped => self.skipped_headers.push((path, span)),
+            Header::Missing if self.headers.options.whole_program => {
+                self.skipped_headers.push((path, span));
+            }
             Header::Missing => {
                 let error = Diagnostic::error(span, format!("cannot find the header `{path}`"));
                 let help = format!(

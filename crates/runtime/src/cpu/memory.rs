@@ -6,12 +6,14 @@
 //! What the host must touch during a launch lives in a [`Record`], and is only touched atomically.
 
 use std::cell::{RefCell, UnsafeCell};
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::{ptr, slice};
 
 use cuda2wasm_format::abi;
+use smallvec::SmallVec;
 use wasmtime::{Config, Engine, MemoryType, OptLevel, RegallocAlgorithm, SharedMemory};
 
 use super::pool::{Extent, Owner, Pool};
@@ -30,8 +32,9 @@ pub(crate) struct Memory {
 }
 
 thread_local! {
-    /// The memories that this thread is viewing, innermost last.
-    static VIEWED: RefCell<Vec<*const Memory>> = const { RefCell::new(Vec::new()) };
+    /// The memories that this thread is viewing, innermost last. It has no destructor, so that a
+    /// kernel can still be launched while the process exits.
+    static VIEWED: RefCell<ManuallyDrop<SmallVec<[*const Memory; 8]>>> = RefCell::default();
 }
 
 /// Whether this thread is inside a view, where waiting for a kernel could be waiting for ever.
@@ -145,7 +148,7 @@ struct View<'a> {
 
 impl Drop for View<'_> {
     fn drop(&mut self) {
-        VIEWED.with_borrow_mut(Vec::pop);
+        VIEWED.with_borrow_mut(|viewed| viewed.pop());
     }
 }
 

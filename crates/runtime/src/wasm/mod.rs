@@ -15,12 +15,11 @@ use std::sync::{Arc, OnceLock};
 use cuda2wasm_compiler::{Messages, Options, Source, compile};
 use cuda2wasm_format::{Features, ReadError, StoredModule};
 
-use self::cache::Cache;
 use self::code::Code;
 pub(crate) use self::crew::Pool;
 use self::executor::Executor;
 use crate::driver::{Allocation, Driver, Loaded, Program, Request, Running};
-use crate::{Backend, Builder, Properties, Result, Signature, Statistics};
+use crate::{Backend, Builder, Cache, Properties, Result, Signature, Statistics};
 
 pub(crate) struct Wasm {
     executor: Arc<Executor>,

@@ -5,7 +5,7 @@ use wasm_encoder::{
 };
 use wasmtime::{Engine, Instance, Store};
 
-use super::cache::Cache;
+use crate::Cache;
 
 const EXPORT: &str = "probe";
 

@@ -41,8 +41,13 @@ struct Unit<'a> {
     others: Vec<&'a Binding<'a>>,
 }
 
-/// Indexes the translation unit and chooses the kernels that `requested` names, or else all.
-pub fn select<'a>(cx: Cx<'a>, requested: &[TokenRange]) -> Result<Selection<'a>> {
+/// Indexes the translation unit and chooses the kernels that `requested` names, or else all. In a
+/// whole program, the requests are the host's launch stubs, and there may be none.
+pub fn select<'a>(
+    cx: Cx<'a>,
+    requested: &[TokenRange],
+    whole_program: bool,
+) -> Result<Selection<'a>> {
     let mut unit = Unit { global: Scope::global(cx), declarations: Vec::new(), others: Vec::new() };
     let mut selection = Selection::default();
     declare::items(unit.global, index::unit(cx.source)?, &mut |entry, bindings| match entry
@@ -61,7 +66,7 @@ pub fn select<'a>(cx: Cx<'a>, requested: &[TokenRange]) -> Result<Selection<'a>>
         }
     });
     builtins::declare_variables(unit.global)?;
-    let mut found = unit.all(|_| requested.is_empty());
+    let mut found = unit.all(|_| requested.is_empty() && !whole_program);
     for &tokens in requested {
         found.extend(unit.requested(tokens).unwrap_or_else(|error| vec![Err(error)]));
     }
@@ -149,6 +154,11 @@ impl<'a> Unit<'a> {
             // Its arguments name it, in whatever words a demangler has written its parameters.
             Err(_) if found.len() == 1 && name.last.args.is_some() => {}
             Err(error) => return Err(error),
+        }
+        let is_plain =
+            |kernel: &Result<&Function>| kernel.as_ref().is_ok_and(|one| one.instance.is_none());
+        if found.iter().any(is_plain) {
+            found.retain(is_plain);
         }
         if found.is_empty() {
             bail!(name.span, "no kernel of this name has these parameters");

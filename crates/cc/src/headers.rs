@@ -1,0 +1,48 @@
+//! The headers that the host's compiler reads in place of NVIDIA's.
+//!
+//! The runtime's come from `cudart`. The device library's are the very ones that kernels use, in the
+//! folder `device`, with each `__device__` turned into a word that tells `rewrite` what to keep.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use cuda2wasm_parser::preprocess::{BUNDLED_HEADERS, is_from_toolkit};
+
+use crate::Result;
+use crate::error::cannot;
+use crate::rewrite::Marker;
+
+/// The parts of the library whose functions mean nothing on the host.
+const DEVICE_ONLY: [&str; 6] =
+    ["cooperative_groups", "cub/", "mma.h", "cuda_pipeline", "builtin/cub/", "builtin/matrix"];
+/// Its functions have the names of the host's own, which programs mention without meaning them.
+const INTERNAL: &str = "builtin/math/";
+
+pub(crate) fn write(folder: &Path) -> Result<()> {
+    let library = BUNDLED_HEADERS.iter().flat_map(|&(name, text)| for_host(name, text));
+    let headers: BTreeMap<_, _> = library.chain(cuda2wasm_cudart::headers()).collect();
+    for (name, text) in headers {
+        let path = folder.join(name);
+        let text = format!("#pragma GCC system_header\n{text}");
+        (path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text)))
+            .map_err(cannot("write", &path))?;
+    }
+    Ok(())
+}
+
+fn for_host(name: &str, text: &str) -> Vec<(String, String)> {
+    let path = format!("device/{name}");
+    if !is_from_toolkit(name) && !name.starts_with("builtin/") {
+        return vec![(path, format!("#include <{name}>\n"))];
+    }
+    let marker = match name {
+        _ if DEVICE_ONLY.iter().any(|start| name.starts_with(start)) => Marker::LibraryDevice,
+        _ if name.starts_with(INTERNAL) => Marker::LibraryInternal,
+        _ => Marker::LibraryShared,
+    };
+    let text = text.replace("__device__", marker.word()).replace("__constant__", marker.word());
+    let entry = format!("#include <cuda_runtime.h>\n#include <{path}>\n");
+    let entry = is_from_toolkit(name).then(|| (name.into(), entry));
+    entry.into_iter().chain([(path, text)]).collect()
+}

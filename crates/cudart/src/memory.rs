@@ -1,0 +1,137 @@
+//! Which addresses CUDA knows, and what each is.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use cuda2wasm_runtime::Buffer;
+
+use crate::error::{Result, cudaError, require};
+use crate::gpu::Gpu;
+use crate::lock;
+
+/// Where memory came from. All but `Registered` is in the device, and both sides can reach it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Space {
+    Device,
+    Managed,
+    Pinned,
+    /// An array or a texture's descriptor, which the program knows only by a handle.
+    Opaque,
+    Variable,
+    /// The program's own.
+    Registered,
+}
+
+struct Block {
+    size: usize,
+    space: Space,
+    _buffer: Option<Buffer<u8>>,
+}
+
+pub(crate) struct Memory {
+    /// By address.
+    blocks: Mutex<BTreeMap<usize, Block>>,
+    /// The device's copies of registered memory, by the host's address.
+    mirrors: Mutex<BTreeMap<usize, Range<usize>>>,
+}
+
+impl Memory {
+    pub fn new(variables: impl Iterator<Item = Range<usize>>) -> Self {
+        let block = |size| Block { size, space: Space::Variable, _buffer: None };
+        let blocks = variables.map(|range| (range.start, block(range.len()))).collect();
+        Self { blocks: Mutex::new(blocks), mirrors: Mutex::default() }
+    }
+
+    /// No bytes are at the null address.
+    pub fn allocate(&self, gpu: &Gpu, size: usize, space: Space) -> Result<usize> {
+        if size == 0 {
+            return Ok(0);
+        }
+        let buffer = gpu.allocate(size)?;
+        let address = buffer.address() as usize;
+        lock(&self.blocks).insert(address, Block { size, space, _buffer: Some(buffer) });
+        Ok(address)
+    }
+
+    /// Frees the block that starts at `address`, which must be null or in one of `spaces`.
+    pub fn free(&self, address: usize, spaces: &[Space]) -> Result<()> {
+        let mut blocks = lock(&self.blocks);
+        require(address == 0 || blocks.get(&address).is_some_and(|b| spaces.contains(&b.space)))?;
+        blocks.remove(&address);
+        Ok(())
+    }
+
+    pub fn free_all(&self) {
+        lock(&self.mirrors).clear();
+        lock(&self.blocks).retain(|_, block| block.space == Space::Variable);
+    }
+
+    /// The block that holds `address`.
+    pub fn find(&self, address: usize) -> Option<(Range<usize>, Space)> {
+        let blocks = lock(&self.blocks);
+        let (&start, block) = blocks.range(..=address).next_back()?;
+        (address - start < block.size).then_some((start..start + block.size, block.space))
+    }
+
+    /// Checks that some bytes are all in one block.
+    pub fn check(&self, address: usize, size: usize) -> Result<()> {
+        require(self.find(address).is_some_and(|(block, _)| size <= block.end - address))
+    }
+
+    pub fn register(&self, address: usize, size: usize) -> Result<()> {
+        require(address != 0 && size != 0)?;
+        let mut blocks = lock(&self.blocks);
+        let before_end = blocks.range(..address.saturating_add(size)).next_back();
+        if before_end.is_some_and(|(start, block)| start + block.size > address) {
+            return Err(cudaError::cudaErrorHostMemoryAlreadyRegistered);
+        }
+        blocks.insert(address, Block { size, space: Space::Registered, _buffer: None });
+        Ok(())
+    }
+
+    pub fn unregister(&self, address: usize) -> Result<()> {
+        let unknown = cudaError::cudaErrorHostMemoryNotRegistered;
+        self.free(address, &[Space::Registered]).map_err(|_| unknown)?;
+        let mirror = lock(&self.mirrors).remove(&address);
+        mirror.map_or(Ok(()), |mirror| self.free(mirror.start, &[Space::Opaque]))
+    }
+
+    /// The address by which a kernel reaches `address`. A kernel sees only the device's memory, so
+    /// registered memory gets a mirror there.
+    pub fn for_kernels(&self, gpu: &Gpu, address: usize) -> Result<usize> {
+        let (block, space) = self.find(address).ok_or(cudaError::cudaErrorInvalidValue)?;
+        if space != Space::Registered {
+            return Ok(address);
+        }
+        let mut mirrors = lock(&self.mirrors);
+        let start = match mirrors.get(&block.start) {
+            Some(mirror) => mirror.start,
+            None => self.allocate(gpu, block.len(), Space::Opaque)?,
+        };
+        mirrors.insert(block.start, start..start + block.len());
+        Ok(start + (address - block.start))
+    }
+
+    /// The host's address for one in a mirror, and any other address as it is.
+    pub fn for_host(&self, address: usize) -> usize {
+        let mirrors = lock(&self.mirrors);
+        let found = mirrors.iter().find(|(_, mirror)| mirror.contains(&address));
+        found.map_or(address, |(host, mirror)| host + (address - mirror.start))
+    }
+
+    /// Runs a kernel with each mirror up to date, and keeps what it changes there.
+    pub fn mirrored<R>(&self, gpu: &Gpu, launch: impl FnOnce() -> R) -> R {
+        let mirrors = lock(&self.mirrors).clone();
+        for (&host, mirror) in &mirrors {
+            // SAFETY: both last until the program unregisters the one, which must wait for kernels.
+            unsafe { gpu.copy(mirror.start, host, mirror.len()) };
+        }
+        let result = launch();
+        for (&host, mirror) in &mirrors {
+            // SAFETY: as above.
+            unsafe { gpu.copy(host, mirror.start, mirror.len()) };
+        }
+        result
+    }
+}
