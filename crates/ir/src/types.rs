@@ -62,12 +62,14 @@ impl MemType {
             DataType::Scalar(Scalar::Bool | Scalar::U8) => Self::U8,
             DataType::Scalar(Scalar::Char | Scalar::I8) => Self::S8,
             DataType::Scalar(Scalar::I16) => Self::S16,
-            DataType::Scalar(Scalar::U16 | Scalar::F16) => Self::U16,
+            DataType::Scalar(Scalar::U16) => Self::U16,
             DataType::Scalar(Scalar::I32 | Scalar::U32) => Self::I32,
             DataType::Scalar(Scalar::I64 | Scalar::U64) => Self::I64,
             DataType::Scalar(Scalar::F32) => Self::F32,
             DataType::Scalar(Scalar::F64) => Self::F64,
             DataType::Pointer { .. } => Self::Ptr,
+            // `half` is a class.
+            DataType::Scalar(Scalar::F16) => return None,
             DataType::Array { .. } | DataType::Struct(_) | DataType::Opaque(_) => return None,
         })
     }
