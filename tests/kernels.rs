@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use cuda2wasm_runtime::Device;
 use cuda2wasm_tests::checks::Case;
 use cuda2wasm_tests::judges::{self, Judge};
-use cuda2wasm_tests::kernel_file::{KernelFile, Way};
+use cuda2wasm_tests::kernel_file::{KernelFile, Way, npm};
 use libtest_mimic::{Arguments, Trial};
 
 /// Each needs every one of its barriers in this launch.
@@ -85,7 +85,8 @@ fn columns() -> Vec<Column> {
     let judges = judges::all()
         .into_iter()
         .map(|Judge { name, available, check }| column(name.into(), available(), Arc::new(check)));
-    ways.chain(judges).collect()
+    let package = column("npm".into(), npm::available(), Arc::new(npm::check));
+    ways.chain(judges).chain([package]).collect()
 }
 
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {

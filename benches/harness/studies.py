@@ -10,7 +10,7 @@ import checkers
 import direct_wgsl
 import native
 from catalogue import in_sets, named
-from node import Node
+from npm import Npm
 from nvrtc import Nvrtc
 from peers import Peer
 from product import CompileCommand, CompileInProcess, OnGpu, StoredModule
@@ -107,9 +107,18 @@ def engines(relaxed: bool, setting: Setting) -> Table:
         in_sets("classic"),
         {
             "wasmtime": setting.product(*flags),
-            "node": partial(Node, setting.binary, relaxed=relaxed),
+            "node": partial(Npm, setting.binary, host="node", relaxed=relaxed, threads=1),
         },
         {"of wasmtime": speed("node", "wasmtime")},
+    )
+
+
+def in_chromium(setting: Setting) -> Table:
+    return Table(
+        "An isolated page in Chromium against wasmtime",
+        in_sets("classic"),
+        {"wasmtime": setting.product(), "chromium": partial(Npm, setting.binary, host="chromium")},
+        {"of wasmtime": speed("chromium", "wasmtime")},
     )
 
 
@@ -179,6 +188,7 @@ STUDIES: dict[str, Callable[[Setting], Table]] = {
     "scaling": scaling,
     "node": partial(engines, False),
     "node-relaxed": partial(engines, True),
+    "chromium": in_chromium,
     "compile": compile_time,
     "wgsl": against_direct_wgsl,
     "gpu": against_cuda,

@@ -2,8 +2,10 @@
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { minify } from "terser";
+import { compileOperators } from "./operators.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
@@ -14,19 +16,45 @@ for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../${lice
 /** @type {import("esbuild").BuildOptions} */
 const common = { bundle: true, target: "es2022", format: "esm", outdir: "dist", tsconfigRaw: {} };
 
-const entryPoints = ["src/wasm/worker/main.ts"];
-const inline = await build({ ...common, entryPoints, format: "iife", minify: true, write: false });
-const worker = inline.outputFiles[0].text;
-writeFileSync("dist/worker.js", worker);
+/** Imports the runtime by its path, which needs no import map. */
+const besideRuntime = {
+  name: "beside-runtime",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^cuda2wasm$/ }, () => ({ path: "./index.js", external: true })),
+};
 
-await build({
-  ...common,
-  entryPoints: { index: "src/index.ts", compiler: "src/compiler/index.ts" },
-  define: { WORKER_SOURCE: JSON.stringify(worker) },
-  alias: { "#bindings": "./build/compiler/bindings.js" },
-  minify: true,
-  sourcemap: true,
+/** Bundles code that a page downloads. Terser's output is the smaller once it is compressed. */
+async function forPages(name, entry, options = {}) {
+  const settings = {
+    ...common,
+    entryPoints: [entry],
+    sourcemap: "inline",
+    write: false,
+    ...options,
+  };
+  const { code, map } = await minify((await build(settings)).outputFiles[0].text, {
+    module: true,
+    ecma: 2020,
+    compress: { passes: 2 },
+    sourceMap: settings.sourcemap && { content: "inline", url: `${name}.js.map` },
+  });
+  writeFileSync(`dist/${name}.js`, code);
+  if (map) writeFileSync(`dist/${name}.js.map`, String(map));
+  return code;
+}
+
+const worker = await forPages("worker", "src/wasm/worker/main.ts", {
+  format: "iife",
+  sourcemap: false,
 });
+await forPages("index", "src/index.ts", { define: { WORKER_SOURCE: JSON.stringify(worker) } });
+await forPages("compiler", "src/compiler/index.ts", {
+  alias: { "#bindings": "./build/compiler/bindings.js" },
+});
+
+const { compile } = await import(pathToFileURL("dist/compiler.js").href);
+const PLANS = JSON.stringify(await compileOperators(compile));
+await forPages("ops", "src/ops/index.ts", { define: { PLANS }, plugins: [besideRuntime] });
 
 await build({
   ...common,

@@ -60,7 +60,10 @@ export class Device extends Resource {
   }
 
   /** A buffer of zeros, as in `device.zeros(Float32Array, n)`. */
-  zeros<T extends TypedArray>(type: TypedArrayType & { prototype: T }, length: number): DeviceBuffer<T> {
+  zeros<T extends TypedArray>(
+    type: TypedArrayType & { prototype?: T },
+    length: number,
+  ): DeviceBuffer<T> {
     if (!type?.BYTES_PER_ELEMENT || !Number.isSafeInteger(length) || length < 0) {
       const message = "`zeros` takes a type and a length, as in `zeros(Float32Array, 256)`";
       throw new DeviceError("arguments", message);

@@ -5,6 +5,7 @@
 export { DeviceBuffer, type TypedArray, type TypedArrayType } from "./buffer.ts";
 export { createDevice, type DeviceOptions } from "./create.ts";
 export { Device, type Statistics } from "./device.ts";
+export { Resource } from "./disposable.ts";
 export type { Backend } from "./driver.ts";
 export { DeviceError, type ErrorCode, type Fault, type Place } from "./errors.ts";
 export type {

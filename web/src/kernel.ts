@@ -53,7 +53,9 @@ export class Kernel<Arguments extends Value[] = Value[]> {
       pointers.push(address);
       return address;
     });
-    params.forEach(({ name, type, offset }, index) => packer.write(name, type, offset, values[index]));
+    params.forEach(({ name, type, offset }, index) =>
+      packer.write(name, type, offset, values[index]),
+    );
     return program.launch({
       kernel: this.#index,
       shape,

@@ -14,6 +14,8 @@ export interface Launch {
   block: Dim3;
   /** Bytes of dynamic shared memory. */
   shared?: number | undefined;
+  /** Whether every block is resident at once. It is so anyway for a kernel that synchronises its grid. */
+  cooperative?: boolean | undefined;
   /** Milliseconds that the kernel may run for. Past them the launch fails with a fault. */
   timeout?: number | undefined;
   /** Stops the launch, which then fails with the signal's reason. */
@@ -26,12 +28,15 @@ export interface Shape {
   grid: Triple;
   block: Triple;
   shared: number;
+  cooperative: boolean;
 }
 
 const MAX_GRID: Triple = [2 ** 31 - 1, 65535, 65535];
 const MAX_BLOCK: Triple = [1024, 1024, 64];
 /** What a kernel can opt in to at compute capability 9.0. */
 const MAX_SHARED = 227 << 10;
+/** The most warps of a cooperative launch. */
+const MAX_RESIDENT = 1 << 15;
 /** What `setTimeout` can wait for. */
 const MAX_TIMEOUT = 2 ** 31 - 1;
 
@@ -42,7 +47,8 @@ export function count([x, y, z]: Triple): number {
 /** Fails with whatever a GPU would refuse. */
 export function shapeOf(launch: Launch, kernel: KernelInfo): Shape {
   const within = (what: string, size: unknown, least: number, most: number) => {
-    if (Number.isInteger(size) && Number(size) >= least && Number(size) <= most) return Number(size);
+    if (Number.isInteger(size) && Number(size) >= least && Number(size) <= most)
+      return Number(size);
     const problem = `${what} is ${size}, and must be a whole number from ${least} to ${most}`;
     throw launchError(kernel.name, problem);
   };
@@ -61,7 +67,10 @@ export function shapeOf(launch: Launch, kernel: KernelInfo): Shape {
   const room = MAX_SHARED - kernel.static_shared;
   const shared = within("the size of dynamic shared memory", launch.shared ?? 0, 0, room);
   within("the timeout", Math.ceil(launch.timeout ?? 1), 1, MAX_TIMEOUT);
-  return { grid, block, shared };
+  const cooperative = kernel.cooperative === "required" || Boolean(launch.cooperative);
+  const resident = Math.floor(MAX_RESIDENT / Math.ceil(count(block) / 32));
+  if (cooperative) within("the number of cooperative blocks", count(grid), 1, resident);
+  return { grid, block, shared, cooperative };
 }
 
 function axesOf(size: Dim3): readonly (number | undefined)[] {

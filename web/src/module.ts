@@ -47,7 +47,13 @@ export class Module<K extends Kernels = Kernels> extends Resource {
   readonly #globals: Lease;
 
   /** @internal */
-  constructor(device: Device, stored: StoredModule, program: Program, memory: Memory, print: Request["print"]) {
+  constructor(
+    device: Device,
+    stored: StoredModule,
+    program: Program,
+    memory: Memory,
+    print: Request["print"],
+  ) {
     super();
     this.device = device;
     this.manifest = stored.manifest;
@@ -64,7 +70,11 @@ export class Module<K extends Kernels = Kernels> extends Resource {
   /** A copy of a `__device__` or `__constant__` variable, as it is after every launch so far. */
   async readVariable(name: string): Promise<Value> {
     const { type, offset } = this.#variable(name);
-    return read(type, new Uint8Array(await this.#globals.get("module").read(offset, sizeOf(type))), 0);
+    return read(
+      type,
+      new Uint8Array(await this.#globals.get("module").read(offset, sizeOf(type))),
+      0,
+    );
   }
 
   /** Replaces a variable, or the start of an array, as `cudaMemcpyToSymbol` does. */

@@ -31,5 +31,7 @@ function compact(name: string): string {
 
 function list(items: { name: string }[]): string {
   const shown = items.slice(0, MAX_LISTED).map(({ name }) => `\`${name}\``);
-  return shown.join(", ") + (items.length > MAX_LISTED ? `, and ${items.length - MAX_LISTED} more` : "");
+  return (
+    shown.join(", ") + (items.length > MAX_LISTED ? `, and ${items.length - MAX_LISTED} more` : "")
+  );
 }

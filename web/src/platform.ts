@@ -1,7 +1,11 @@
 /** What differs between Node and a browser. Bundlers see no import of Node's modules. */
 
-/** Node's `process`, or that of a runtime like it. A bundler's stand-in does not count. */
-export const node = typeof globalThis.process?.getBuiltinModule === "function" ? process : undefined;
+/**
+ * Node's `process`, or that of a runtime like it. A bundler's stand-in does not count.
+ * @internal
+ */
+export const node =
+  typeof globalThis.process?.getBuiltinModule === "function" ? process : undefined;
 
 type Found = ArrayBuffer | ArrayBufferView | URL | string | Response;
 

@@ -80,14 +80,16 @@ export class Packer {
   #tryWrite(name: string, type: DataType, at: number, value: unknown): boolean {
     if ("scalar" in type) return this.#scalar(type.scalar, at, value);
     if ("pointer" in type) {
-      const fits = value instanceof DeviceBuffer && holds(value.type, elementOf(type.pointer.pointee));
+      const fits =
+        value instanceof DeviceBuffer && holds(value.type, elementOf(type.pointer.pointee));
       return fits ? this.#scalar("u64", at, this.#addressOf(value)) : value === null;
     }
     if (ArrayBuffer.isView(value)) {
       const [given, room] = [value.byteLength, sizeOf(type)];
       const isBytes = value instanceof Uint8Array && given === room;
       const whole = "array" in type ? given <= room : given === room;
-      const fits = isBytes || (whole && holds(value.constructor as TypedArrayType, elementOf(type)));
+      const fits =
+        isBytes || (whole && holds(value.constructor as TypedArrayType, elementOf(type)));
       if (fits) this.bytes.set(bytesOf(value), at);
       return fits;
     }
@@ -98,7 +100,8 @@ export class Packer {
       }
       return true;
     }
-    const isObject = typeof value === "object" && value !== null && !(value instanceof DeviceBuffer);
+    const isObject =
+      typeof value === "object" && value !== null && !(value instanceof DeviceBuffer);
     return "struct" in type && isObject && this.#struct(name, type.struct.fields, at, value);
   }
 
@@ -114,7 +117,8 @@ export class Packer {
       typed[0] = exact;
       if (typed[0] !== exact || (scalar === "bool" && exact > 1)) return false;
     }
-    for (let index = 0; index < typed.BYTES_PER_ELEMENT; index++) this.bytes[at + index] = cell[index]!;
+    for (let index = 0; index < typed.BYTES_PER_ELEMENT; index++)
+      this.bytes[at + index] = cell[index]!;
     return true;
   }
 
@@ -123,14 +127,18 @@ export class Packer {
     const given: Field[] = [];
     for (const [key, item] of Object.entries(value)) {
       if (item === undefined) continue;
-      const field = Array.isArray(value) ? fields[Number(key)] : fields.findLast((it) => it.name === key);
+      const field = Array.isArray(value)
+        ? fields[Number(key)]
+        : fields.findLast((it) => it.name === key);
       if (!field) throw this.#error(`\`${name}\` has no field \`${key}\``);
       this.write(`${name}.${field.name}`, field.type, at + field.offset, item);
       given.push(field);
     }
-    const startsIn = (a: Field, b: Field) => a.offset >= b.offset && a.offset < b.offset + sizeOf(b.type);
+    const startsIn = (a: Field, b: Field) =>
+      a.offset >= b.offset && a.offset < b.offset + sizeOf(b.type);
     const isSet = (field: Field) =>
-      !sizeOf(field.type) || given.some((other) => startsIn(field, other) || startsIn(other, field));
+      !sizeOf(field.type) ||
+      given.some((other) => startsIn(field, other) || startsIn(other, field));
     const missing = given.length < fields.length && fields.find((field) => !isSet(field));
     if (missing) throw this.#error(`\`${name}.${missing.name}\` is missing`);
     return true;

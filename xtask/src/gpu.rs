@@ -3,11 +3,10 @@
 use std::env::{self, consts};
 use std::ffi::OsString;
 use std::path;
-use std::process::Command;
 
 use anyhow::Result;
 
-use crate::shell::{conda_with, node_modules_with};
+use crate::shell::{conda_with, exists, node_modules_with};
 
 /// Dawn for Node, which holds Tint.
 const TINT: [&str; 1] = ["webgpu@0.6.2"];
@@ -25,7 +24,7 @@ const NVRTC: [&str; 5] = [
 pub fn environment() -> Result<Vec<(&'static str, OsString)>> {
     let tint = path::absolute(node_modules_with("tint", &TINT)?)?;
     let mut variables = vec![("NODE_PATH", tint.into_os_string())];
-    if consts::OS != "linux" || Command::new("micromamba").arg("--version").output().is_err() {
+    if consts::OS != "linux" || !exists("micromamba") {
         eprintln!("lavapipe and NVRTC need Linux and micromamba: tests that lack them are skipped");
         return Ok(variables);
     }

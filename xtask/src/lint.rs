@@ -1,21 +1,21 @@
 //! `cargo xtask lint`, with the quickest checks first.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{cargo, files, node_modules_with, python_with, run};
+use crate::shell::{cargo, files, python_with, run};
+use crate::web;
 
 /// A longer source file has more than one job.
 const MAX_LINES: usize = 700;
 /// NumPy is there for its types.
 const PYTHON_TOOLS: [&str; 3] = ["mypy==2.5.0", "numpy==2.4.6", "ruff==0.17.8"];
-const NODE_TOOLS: [&str; 4] =
-    ["@types/node@20.19.0", "oxlint@1.100.0", "prettier@3.10.3", "typescript@7.1.2"];
 /// Checks plain JavaScript for Node against the types that can be inferred.
-const TYPE_CHECK: &str =
-    "--noEmit --allowJs --checkJs --strict false --skipLibCheck --module nodenext --types node";
+const TYPE_CHECK: &str = "--noEmit --allowJs --checkJs --strict false --skipLibCheck \
+    --module nodenext --types node --typeRoots web/node_modules/@types";
 
 pub fn lint() -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
@@ -28,7 +28,7 @@ pub fn lint() -> Result<()> {
 }
 
 fn file_lengths() -> Result<()> {
-    for path in files(&["rs", "h", "py"])? {
+    for path in files(&["rs", "h", "py", "ts"])? {
         let lines = fs::read_to_string(&path)?.lines().count();
         ensure!(
             lines <= MAX_LINES,
@@ -47,14 +47,12 @@ fn python() -> Result<()> {
     Ok(())
 }
 
+/// The tools are those that `web/package.json` names.
 fn javascript() -> Result<()> {
-    let (scripts, modules) = (files(&["js", "mjs"])?, node_modules_with("node-lint", &NODE_TOOLS)?);
-    let tool = |name| {
-        let mut command = Command::new(modules.join(".bin").join(name));
-        command.args(&scripts);
-        command
-    };
-    run(tool("prettier").arg("--check"))?;
-    run(tool("oxlint").arg("--deny-warnings"))?;
-    run(tool("tsc").args(TYPE_CHECK.split(' ')).arg("--typeRoots").arg(modules.join("@types")))
+    run(web::npm()?.args(["run", "typecheck"]))?;
+    let (plain, all) = (files(&["js", "mjs"])?, files(&["js", "mjs", "ts"])?);
+    let tool = |name| Command::new(Path::new("web/node_modules/.bin").join(name));
+    run(tool("prettier").arg("--check").args(&all))?;
+    run(tool("oxlint").arg("--deny-warnings").args(&all))?;
+    run(tool("tsc").args(TYPE_CHECK.split(' ')).args(plain))
 }

@@ -3,6 +3,7 @@
 mod gpu;
 mod lint;
 mod shell;
+mod web;
 
 use std::process::Command;
 
@@ -17,7 +18,7 @@ use crate::shell::{cargo, run};
 enum Task {
     /// Run every test
     Test {
-        /// Passed to `cargo test`
+        /// Passed to `cargo test`, which leaves out the npm package's own tests
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
@@ -31,6 +32,8 @@ enum Task {
     },
     /// Check formatting, lints, types and documentation
     Lint,
+    /// Build the compiler as WebAssembly, as `npm run build` in web/ does first
+    WebCompiler,
     /// Compare every way of running on random kernels
     #[command(disable_help_flag = true)]
     Fuzz {
@@ -60,12 +63,15 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { args } => {
             let everything = ["--workspace", "--all-features", "--locked", "--no-fail-fast"];
-            run(cargo().arg("test").args(everything).args(args).envs(gpu::environment()?))
+            let variables = gpu::environment()?.into_iter().chain([web::prepare()?]);
+            let rust = run(cargo().arg("test").args(everything).args(&args).envs(variables));
+            if args.is_empty() { rust.and(web::test()) } else { rust }
         }
         Task::WithGpu { program, args } => {
             run(Command::new(program).args(args).envs(gpu::environment()?))
         }
         Task::Lint => lint::lint(),
+        Task::WebCompiler => web::compiler(),
         Task::Fuzz { args } => {
             let mut fuzzer = cargo();
             fuzzer.args(["run", "--release", "--package", "cuda2wasm-fuzz"]);
@@ -81,6 +87,7 @@ fn main() -> Result<()> {
         Task::Bench { args } => {
             let packages = ["--package=cuda2wasm-cli", "--package=cuda2wasm-benches"];
             run(cargo().args(["build", "--release", "--locked"]).args(packages))?;
+            web::build()?;
             run(Command::new("benches/run").args(args).envs(gpu::environment()?))
         }
     }

@@ -11,6 +11,11 @@ pub fn cargo() -> Command {
     Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
+/// Whether a program is installed.
+pub fn exists(program: &str) -> bool {
+    Command::new(program).arg("--version").output().is_ok()
+}
+
 /// Shows a command and runs it. It must succeed.
 pub fn run(command: &mut Command) -> Result<()> {
     eprintln!("$ {command:?}");

@@ -25,6 +25,11 @@ impl Report {
         &self.diagnostics
     }
 
+    /// What their spans refer to.
+    pub fn sources(&self) -> &Arc<SourceMap> {
+        &self.sources
+    }
+
     /// Whether any is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)

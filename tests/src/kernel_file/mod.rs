@@ -3,6 +3,7 @@
 mod directives;
 mod expectation;
 mod formula;
+pub mod npm;
 mod number;
 mod run;
 

@@ -16,7 +16,7 @@ use strum::VariantArray;
 use super::{KernelFile, Launch};
 
 /// Turns a kernel that would hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 /// Fixed, so that blocks run at once on a machine of any size.
 const THREADS: usize = 3;
 
@@ -183,7 +183,7 @@ impl Runner<'_> {
 }
 
 /// The launch's values, with a list in place of each `zeros:N` that a `given:` fills.
-fn with_given(launch: &Launch, values: &[String]) -> Result<Vec<String>> {
+pub(super) fn with_given(launch: &Launch, values: &[String]) -> Result<Vec<String>> {
     let mut values = values.to_vec();
     for (name, formula) in &launch.given {
         let prefix = format!("{name}=zeros:");

@@ -36,5 +36,7 @@ export class CompileError extends Error {
 /** An error that points nowhere. */
 export function failure(message: string): CompileError {
   const rendered = `error: ${message}`;
-  return new CompileError([{ severity: "error", message, range: null, notes: [], help: null, rendered }]);
+  return new CompileError([
+    { severity: "error", message, range: null, notes: [], help: null, rendered },
+  ]);
 }

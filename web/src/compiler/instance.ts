@@ -34,7 +34,11 @@ export async function call<Answer>(
   await loadCompiler();
   const { headers = {}, name = "kernel.cu", includeDirs = [], ...rest } = options;
   const isTable = typeof headers !== "function";
-  const request = JSON.stringify({ ...rest, name, includeDirs: isTable ? [...includeDirs, ""] : includeDirs });
+  const request = JSON.stringify({
+    ...rest,
+    name,
+    includeDirs: isTable ? [...includeDirs, ""] : includeDirs,
+  });
   const find = isTable ? lookUp(headers) : headers;
   let output = new Uint8Array();
   const host = {

@@ -3,7 +3,7 @@
 export interface Manifest {
   version: number;
   kernels: KernelInfo[];
-  globals: { size: number; variables: Variable[]; relocations: number[] };
+  globals: { size: number; variables: Variable[]; relocations: number[]; heap?: number };
   files: string[];
   sites: Site[];
   patches: { shared_memory: Patch[]; relaxed_simd: Patch[] };
@@ -21,6 +21,10 @@ export interface KernelInfo {
   /** Whether its threads run as SIMD lanes, or one at a time. */
   path: "vector" | "scalar";
   location: Location;
+  /** Whether it may call `malloc`. */
+  heap?: boolean;
+  /** Whether it can be launched with every block resident, or must be. */
+  cooperative?: "optional" | "required";
 }
 
 /** A parameter, or a member of a struct. */
@@ -35,8 +39,7 @@ export interface Variable extends Field {
   constant: boolean;
 }
 
-export type Scalar =
-  "bool" | "char" | `${"i" | "u"}${8 | 16 | 32 | 64}` | `f${16 | 32 | 64}`;
+export type Scalar = "bool" | "char" | `${"i" | "u"}${8 | 16 | 32 | 64}` | `f${16 | 32 | 64}`;
 
 /** The layout of a value, as nvcc lays it out on 64-bit Linux. */
 export type DataType =

@@ -36,10 +36,16 @@ export function printf(format: bigint, values: bigint[], load: Load): string {
     const given = digits === "*" ? BigInt.asIntN(32, values[next++] ?? 0n) : digits;
     return Math.max(-MAX_FIELD, Math.min(Number(given), MAX_FIELD));
   };
-  const replace = (whole: string, ...parts: [string, string, string | undefined, string, string]) => {
+  const replace = (
+    whole: string,
+    ...parts: [string, string, string | undefined, string, string]
+  ) => {
     const [flags, widthText, precisionText, size, letter] = parts;
     if (letter === "%") return letter;
-    const [width, given] = [count(widthText), precisionText === undefined ? -1 : count(precisionText)];
+    const [width, given] = [
+      count(widthText),
+      precisionText === undefined ? -1 : count(precisionText),
+    ];
     const value = values[next++];
     if (value === undefined) return whole;
     const [precision, conversion] = [given < 0 ? undefined : given, letter.toLowerCase()];
@@ -83,7 +89,9 @@ function convert(spec: Spec, value: bigint, load: Load): Field {
     case "s":
       return ["", value ? string(value, spec.precision ?? Infinity, load) : "(null)"];
     case "p":
-      return value ? integer({ ...spec, flags: "#", bits: 64, conversion: "x" }, value) : ["", "(nil)"];
+      return value
+        ? integer({ ...spec, flags: "#", bits: 64, conversion: "x" }, value)
+        : ["", "(nil)"];
     default:
       return ("diuox".includes(spec.conversion) ? integer : float)(spec, value);
   }
@@ -123,7 +131,12 @@ function float({ flags, precision, conversion }: Spec, bits: bigint): Field {
   if (conversion === "f") digits = fixed(value, places);
   else if (conversion === "e") [digits, suffix] = scientific(value, places);
   else if (conversion === "g") [digits, suffix] = general(value, places || 1, alternate);
-  else [prefix, digits, suffix] = [`${prefix}0x`, hexadecimal(value, precision), power("p", value.exponent, 1)];
+  else
+    [prefix, digits, suffix] = [
+      `${prefix}0x`,
+      hexadecimal(value, precision),
+      power("p", value.exponent, 1),
+    ];
   if (alternate && !digits.includes(".")) digits += ".";
   return [prefix, digits + suffix, true];
 }
@@ -174,7 +187,9 @@ function scientific(value: Binary, places: number): [string, string] {
 function general(value: Binary, significant: number, keepZeros: boolean): [string, string] {
   const [places, exponent] = [significant - 1, decade(value, significant - 1)];
   const plain = exponent >= -4 && exponent < significant;
-  const [digits, suffix] = plain ? [fixed(value, places - exponent), ""] : scientific(value, places);
+  const [digits, suffix] = plain
+    ? [fixed(value, places - exponent), ""]
+    : scientific(value, places);
   return [keepZeros ? digits : withoutZeros(digits), suffix];
 }
 

@@ -1,7 +1,15 @@
 #!/usr/bin/env node
 /** `npx cuda2wasm transpile`, as docs/cli.md describes it. The other commands need the native program. */
 
-import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { parse } from "node:path";
 import { parseArgs } from "node:util";
 import { signatureOf } from "cuda2wasm";
@@ -55,10 +63,15 @@ class UsageError extends Error {}
 async function main(words: string[]): Promise<void> {
   // nvcc takes these long flags with one dash.
   const args = words.map((word) => word.replace(/^-(arch|std|fmad|use_fast_math)(?==|$)/, "-$&"));
-  const { values: flags, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true });
+  const { values: flags, positionals } = parseArgs({
+    args,
+    options: FLAGS,
+    allowPositionals: true,
+  });
   if (flags.help || flags.version) return console.log(flags.help ? USAGE : `cuda2wasm ${VERSION}`);
   const [command, file, ...more] = positionals;
-  if (command !== "transpile" || !file || more.length) throw new UsageError("expected `transpile FILE.cu`");
+  if (command !== "transpile" || !file || more.length)
+    throw new UsageError("expected `transpile FILE.cu`");
 
   const target = valueOf("--target", flags.target, /^(wasm|wgsl)$/, "wasm or wgsl");
   if (flags.general && target !== "wgsl") throw new Error("`--general` needs `--target wgsl`");
@@ -71,7 +84,9 @@ async function main(words: string[]): Promise<void> {
   const hint = `give arguments to \`${templates.join("`, `")}\`, as in --kernel '${templates[0]}<...>'`;
   if (!kernels.length) {
     throw new Error(
-      templates.length ? `every kernel in ${file} is a template: ${hint}` : `${file} has no \`__global__\` function`,
+      templates.length
+        ? `every kernel in ${file} is a template: ${hint}`
+        : `${file} has no \`__global__\` function`,
     );
   }
   if (templates.length) console.error(`warning: templates were left out: ${hint}`);
@@ -80,8 +95,18 @@ async function main(words: string[]): Promise<void> {
 }
 
 function optionsOf(name: string, flags: Flags): WgslOptions {
-  const arch = valueOf("-arch", flags.arch, /^native$|^(?:sm|compute)_(\d{2,3})[af]?$/, "a name such as sm_80");
-  const std = valueOf("-std", flags.std, /^c\+\+(03|11|14|17|20)$/, "c++03, c++11, c++14, c++17 or c++20");
+  const arch = valueOf(
+    "-arch",
+    flags.arch,
+    /^native$|^(?:sm|compute)_(\d{2,3})[af]?$/,
+    "a name such as sm_80",
+  );
+  const std = valueOf(
+    "-std",
+    flags.std,
+    /^c\+\+(03|11|14|17|20)$/,
+    "c++03, c++11, c++14, c++17 or c++20",
+  );
   return {
     name,
     headers: readHeader,
@@ -112,14 +137,17 @@ async function generate(source: Uint8Array, target: string | undefined, options:
     return { bytes: messages.wasm, kernels: messages.manifest.kernels.map(signatureOf), messages };
   }
   const messages = await compileToWgsl(source, options);
-  const kernels = messages.entryPoints.map(([kernel, entry]) => `${kernel}: entry point \`${entry}\``);
+  const kernels = messages.entryPoints.map(
+    ([kernel, entry]) => `${kernel}: entry point \`${entry}\``,
+  );
   return { bytes: Buffer.from(messages.text), kernels, messages };
 }
 
 function readSource(file: string): Uint8Array {
   if (statSync(file).isCharacterDevice()) throw new Error("it is a device");
   const bytes = readFileSync(file);
-  if (bytes.subarray(0, 4).toString() === "\0asm") throw new Error("it is a compiled module, and not CUDA");
+  if (bytes.subarray(0, 4).toString() === "\0asm")
+    throw new Error("it is a compiled module, and not CUDA");
   return bytes;
 }
 
@@ -151,7 +179,9 @@ function attempt<T>(what: string, act: () => T): T {
 try {
   await main(process.argv.slice(2));
 } catch (error) {
-  const isUsage = error instanceof UsageError || (error as NodeJS.ErrnoException).code?.startsWith("ERR_PARSE_ARGS");
+  const isUsage =
+    error instanceof UsageError ||
+    (error as NodeJS.ErrnoException).code?.startsWith("ERR_PARSE_ARGS");
   const message = error instanceof CompileError ? error.message : `error: ${messageOf(error)}`;
   console.error(isUsage ? `${message}\n\n${USAGE}` : message);
   process.exitCode = isUsage ? 2 : 1;

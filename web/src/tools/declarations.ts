@@ -41,15 +41,22 @@ function typeOf(type: DataType): string {
   }
   if ("opaque" in type) return "never";
   const { fields, vector } = type.struct;
-  const mayBeUnion = fields.some((field, index) => index > 0 && field.offset <= fields[index - 1]!.offset);
-  const member = (field: Field) => `${JSON.stringify(field.name)}${mayBeUnion ? "?" : ""}: ${typeOf(field.type)}`;
-  const list = vector ? ` | readonly [${fields.map((field) => typeOf(field.type)).join(", ")}]` : "";
+  const mayBeUnion = fields.some(
+    (field, index) => index > 0 && field.offset <= fields[index - 1]!.offset,
+  );
+  const member = (field: Field) =>
+    `${JSON.stringify(field.name)}${mayBeUnion ? "?" : ""}: ${typeOf(field.type)}`;
+  const list = vector
+    ? ` | readonly [${fields.map((field) => typeOf(field.type)).join(", ")}]`
+    : "";
   return `{ ${fields.map(member).join("; ")} }${list} | Uint8Array`;
 }
 
 /** The typed arrays that hold a scalar type, whatever their signedness. */
 function arraysOf(scalar: Scalar): string {
-  const alike = /^[iu]/.test(scalar) ? ([`i${scalar.slice(1)}`, `u${scalar.slice(1)}`] as Scalar[]) : [scalar];
+  const alike = /^[iu]/.test(scalar)
+    ? ([`i${scalar.slice(1)}`, `u${scalar.slice(1)}`] as Scalar[])
+    : [scalar];
   const names = alike.map((each) => ARRAY_TYPES[each].name);
   return [...names, ...(alike.includes("u8") ? ["Uint8ClampedArray"] : [])].join(" | ");
 }

@@ -27,6 +27,8 @@ const ISOLATION = {
 export default function cuda2wasm(settings: PluginOptions = {}): Plugin {
   const { files = {}, types = true, isolate = false, ...options } = settings;
   let root = process.cwd();
+  /** The files that looked for each header. Vite itself forgets that of one which fails to compile. */
+  const includers = new Map<string, Set<string>>();
   return {
     name: "cuda2wasm",
     config: () => ({
@@ -38,25 +40,41 @@ export default function cuda2wasm(settings: PluginOptions = {}): Plugin {
       root = config.root;
     },
 
+    hotUpdate({ file, modules }) {
+      const ids = [...(includers.get(resolve(file)) ?? [])];
+      return [
+        ...modules,
+        ...ids.flatMap((id) => this.environment.moduleGraph.getModuleById(id) ?? []),
+      ];
+    },
+
     async load(id) {
       if (!id.endsWith(".cu") || !isAbsolute(id)) return undefined;
       // A module names its files, and must not tell where the project lies.
       const name = relative(root, id).replaceAll("\\", "/");
       const headers = (path: string) => {
-        const bytes = readHeader(resolve(root, path));
-        if (bytes) this.addWatchFile(resolve(root, path));
+        const file = resolve(root, path);
+        const bytes = readHeader(file);
+        includers.set(file, (includers.get(file) ?? new Set<string>()).add(id));
+        if (bytes) this.addWatchFile(file);
         return bytes;
       };
       this.addWatchFile(id);
       try {
         const all = { ...options, ...files[name], name, headers };
-        const { wasm, manifest, warnings, skippedTemplates } = await transpile(await readFile(id), all);
+        const { wasm, manifest, warnings, skippedTemplates } = await transpile(
+          await readFile(id),
+          all,
+        );
         for (const { rendered } of warnings) this.warn(rendered);
         if (skippedTemplates.length) {
           const names = skippedTemplates.join("`, `");
-          this.warn(`${name}: templates were left out: give arguments to \`${names}\` in the option \`kernels\``);
+          this.warn(
+            `${name}: templates were left out: give arguments to \`${names}\` in the option \`kernels\``,
+          );
         }
-        if (types && !name.includes("node_modules/")) await update(`${id}.d.ts`, declarations(manifest));
+        if (types && !name.includes("node_modules/"))
+          await update(`${id}.d.ts`, declarations(manifest));
         const base64 = Buffer.from(wasm).toString("base64");
         const code = `const text = atob("${base64}");
 export default new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));`;
@@ -64,7 +82,11 @@ export default new Uint8Array(text.length).map((_, index) => text.charCodeAt(ind
       } catch (error) {
         if (!(error instanceof CompileError)) throw error;
         const { message, range } = error.diagnostics.find(({ severity }) => severity === "error")!;
-        const loc = range && { file: resolve(root, range.file), line: range.line, column: range.column };
+        const loc = range && {
+          file: resolve(root, range.file),
+          line: range.line,
+          column: range.column,
+        };
         return this.error({ message, id, frame: error.message, ...(loc && { loc }) });
       }
     },

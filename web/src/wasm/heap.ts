@@ -26,7 +26,10 @@ export class Heap {
     const start = this.#pool.take(size);
     const needed = Math.ceil((this.#pool.top + MARGIN) / PAGE);
     const ample = Math.min(MAX_PAGES, Math.max(needed, this.pages + (this.pages >> 2)));
-    if (needed <= this.pages || (needed <= MAX_PAGES && (this.#grow(ample) || this.#grow(needed)))) {
+    if (
+      needed <= this.pages ||
+      (needed <= MAX_PAGES && (this.#grow(ample) || this.#grow(needed)))
+    ) {
       return start;
     }
     this.give(start, size);
@@ -40,11 +43,12 @@ export class Heap {
   allocate(size: number, contents?: Uint8Array): Allocation {
     const rounded = roundUp(size || 1, ALIGN);
     const start = this.take(rounded);
-    if (contents) this.#write(start, contents);
-    else if (!this.#view(start, size)?.fill(0)) this.#queue.push({ command: { op: "zero", at: start, length: size } });
+    if (contents) this.write(start, contents);
+    else if (!this.#view(start, size)?.fill(0))
+      this.#queue.push({ command: { op: "zero", at: start, length: size } });
     return {
       address: BASE + BigInt(start),
-      write: (offset, bytes) => this.#write(start + offset, bytes),
+      write: (offset, bytes) => this.write(start + offset, bytes),
       read: async (offset, length) =>
         this.#view(start + offset, length)?.slice().buffer ??
         ((await this.#queue.ask({ op: "read", at: start + offset, length })) as ArrayBuffer),
@@ -63,7 +67,7 @@ export class Heap {
     return true;
   }
 
-  #write(at: number, bytes: Uint8Array): void {
+  write(at: number, bytes: Uint8Array): void {
     const view = this.#view(at, bytes.length);
     if (view) view.set(bytes);
     else this.#queue.push({ command: { op: "write", at, bytes: new Uint8Array(bytes) } });
@@ -72,6 +76,8 @@ export class Heap {
   /** Part of the memory, if this thread can see it and no command has yet to use it. */
   #view(at: number, length: number): Uint8Array | undefined {
     this.#queue.check();
-    return this.#shared && this.#queue.idle ? new Uint8Array(this.#shared.buffer, at, length) : undefined;
+    return this.#shared && this.#queue.idle
+      ? new Uint8Array(this.#shared.buffer, at, length)
+      : undefined;
   }
 }

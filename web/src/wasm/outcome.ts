@@ -9,8 +9,10 @@ import { MAX_PRINTED, type Report, type Trap } from "./protocol.ts";
 
 /** Prints what the launch printed, in the order of its blocks, and fails with its fault. */
 export function deliver(reports: Report[], request: Request, manifest: Manifest): void {
-  const printed = reports.flatMap((report) => report.printed).toSorted((a, b) => a[0] - b[0]);
-  if (printed.length) request.print(decodeOutput(printed.map(([, bytes]) => bytes).join("")));
+  const printed = reports
+    .flatMap(({ round, printed }) => printed.map(([block, bytes]) => ({ round, block, bytes })))
+    .toSorted((a, b) => a.round - b.round || a.block - b.block);
+  if (printed.length) request.print(decodeOutput(printed.map(({ bytes }) => bytes).join("")));
 
   const errors = reports
     .flatMap((report) => report.trap ?? [])
@@ -26,14 +28,24 @@ export function deliver(reports: Report[], request: Request, manifest: Manifest)
   }
 }
 
-function explain(trap: Trap, { kernel, shape, timeout, signal }: Request, manifest: Manifest): DeviceError {
+function explain(
+  trap: Trap,
+  { kernel, shape, timeout, signal }: Request,
+  manifest: Manifest,
+): DeviceError {
   const { name, location } = manifest.kernels[kernel]!;
-  const sites = trap.offsets.flatMap((offset) => manifest.sites.findLast((site) => site.offset <= offset) ?? []);
+  const sites = trap.offsets.flatMap(
+    (offset) => manifest.sites.findLast((site) => site.offset <= offset) ?? [],
+  );
   const unknown: Cause = signal?.aborted ? "stopped" : "trap";
   const cause = trap.kind === "site" ? (sites[0]?.cause ?? unknown) : trap.kind;
   const known = sites.find((site) => site.location.line > 0)?.location ?? location;
   const [x, y] = shape.grid;
-  const block: Triple = [trap.block % x, Math.floor(trap.block / x) % y, Math.floor(trap.block / x / y)];
+  const block: Triple = [
+    trap.block % x,
+    Math.floor(trap.block / x) % y,
+    Math.floor(trap.block / x / y),
+  ];
   const fault = { kernel: name, cause, block, blocks: trap.blocks };
   return faultError(fault, placeOf(known, manifest.files), timeout);
 }

@@ -13,7 +13,8 @@ export class Pool {
 
   take(size: number): number {
     let best = this.#bySize.has(size) ? size : Infinity;
-    if (best > size) for (const free of this.#bySize.keys()) if (free > size && free < best) best = free;
+    if (best > size)
+      for (const free of this.#bySize.keys()) if (free > size && free < best) best = free;
     const [start] = this.#bySize.get(best) ?? [];
     if (start === undefined) return (this.top += size) - size;
     this.#remove(start);

@@ -16,6 +16,8 @@ export const BASE = 1n << 32n;
 /** Where the one launch record lies, and where its stop flag does, in words. */
 export const RECORD = MARGIN;
 export const STOP_WORD = (RECORD + 128) / 4;
+/** What a worker that has trapped stores in the stop flag. The device stores 1. */
+export const TRAPPED = 2;
 /** The first offset past the record and the most arguments. */
 export const RECORD_END = RECORD + 256 + 32_768;
 
@@ -40,11 +42,13 @@ export const Control = {
 export type Job = [
   ticket: number,
   module: number,
-  kernel: number,
+  entry: number,
   frames: number,
   frameSize: number,
   pages: number,
+  round: number,
 ];
+export const JOB_LENGTH = 7;
 
 /** A worker's first message. Without a memory, it makes one of its own. */
 export interface Start {
@@ -53,7 +57,7 @@ export interface Start {
   control: Int32Array;
 }
 
-/** Adds a module, whose kernels have these names, or without `code` drops it. */
+/** Adds a module, with the exports that a job's `entry` indexes, or without `code` drops it. */
 export interface Load {
   op: "load";
   module: number;
@@ -61,12 +65,14 @@ export interface Load {
   names?: string[];
 }
 
-export interface Launch extends Shape {
+export interface Launch extends Omit<Shape, "cooperative"> {
   op: "launch";
   job: Job;
   /** How many frames there are. */
   workers: number;
   globals: number;
+  /** In a cooperative launch, the offset of a frame for each block. Otherwise 0. */
+  resident: number;
   arguments: Uint8Array;
   /** Whether the stop flag is the device's to clear and to set. */
   stoppable: boolean;
@@ -88,6 +94,8 @@ export type Answer = ArrayBuffer | number | [milliseconds: number, reports: numb
 /** What one worker has to say about a launch, if anything. Blocks are linear indices. */
 export interface Report {
   ticket: number;
+  /** Of a cooperative launch. */
+  round: number;
   /** In ascending order of block. */
   printed: [block: number, bytes: string][];
   /** Whether text was dropped. */

@@ -40,11 +40,17 @@ export class Queue {
   #scheduled = false;
 
   constructor(memory: WebAssembly.Memory | undefined) {
-    this.#control = new Int32Array(new (memory ? SharedArrayBuffer : ArrayBuffer)(4 * Control.length));
+    this.#control = new Int32Array(
+      new (memory ? SharedArrayBuffer : ArrayBuffer)(4 * Control.length),
+    );
     this.#words = memory && new Int32Array(memory.buffer);
   }
 
-  async start(memory: WebAssembly.Memory | undefined, threads: number, url?: string | URL): Promise<void> {
+  async start(
+    memory: WebAssembly.Memory | undefined,
+    threads: number,
+    url?: string | URL,
+  ): Promise<void> {
     const start = (role: Start["role"]) =>
       new Promise<void>((ready, failed) => {
         const receive = (message: Message) => {
@@ -59,7 +65,9 @@ export class Queue {
         this.#threads.push(thread);
         thread.post({ role, memory, control: this.#control } satisfies Start);
       });
-    await Promise.all(Array.from({ length: threads }, (_, index) => start(index ? "helper" : "leader")));
+    await Promise.all(
+      Array.from({ length: threads }, (_, index) => start(index ? "helper" : "leader")),
+    );
     for (const thread of this.#threads) thread.hold(false);
   }
 
@@ -99,7 +107,7 @@ export class Queue {
 
   flush(): void {
     const commands: Command[] = [];
-    for (let entry; !this.#alone && (entry = this.#waiting.first); ) {
+    for (let entry; !this.#alone && (entry = this.#waiting.first);) {
       const watch = this.#watches.get(entry);
       if (watch) {
         if (this.#sent.length) break;
@@ -111,7 +119,9 @@ export class Queue {
       this.#sent.push(this.#waiting.shift());
       commands.push(entry.command);
     }
-    const transfer = commands.flatMap((command) => (command.op === "write" ? command.bytes.buffer : []));
+    const transfer = commands.flatMap((command) =>
+      command.op === "write" ? command.bytes.buffer : [],
+    );
     if (commands.length) this.#threads[0]!.post(commands, transfer);
   }
 
@@ -163,7 +173,8 @@ export class Queue {
   #receive(message: Message): void {
     if (this.failure || (Array.isArray(message) && !message.length)) return;
     if (Array.isArray(message)) for (const answer of message) this.#answers.push(answer);
-    else this.#reports.set(message.ticket, [...(this.#reports.get(message.ticket) ?? []), message]);
+    else if (this.#reports.has(message.ticket)) this.#reports.get(message.ticket)!.push(message);
+    else this.#reports.set(message.ticket, [message]);
 
     while (this.#answers.length && !this.failure) {
       const [answer, { command }] = [this.#answers.first!, this.#sent.first!];
@@ -173,7 +184,8 @@ export class Queue {
         if (reports.length < answer[1]) break;
         this.#reports.delete(command.job[0]);
       }
-      this.#leave(this.#sent.shift()).resolve?.(this.#answers.shift(), reports);
+      this.#answers.shift();
+      this.#leave(this.#sent.shift()).resolve?.(answer, reports);
     }
     this.flush();
     if (this.idle) this.#threads[0]!.hold(false);

@@ -38,7 +38,9 @@ export function spawn({ receive, fail }: Listener, url: string | URL | undefined
   worker.addEventListener("message", (event) => receive(event.data));
   worker.addEventListener("error", (event) => {
     event.preventDefault();
-    fail(event.message ?? "its script cannot be loaded: if the page forbids `blob:`, give `workerUrl`");
+    fail(
+      event.message ?? "its script cannot be loaded: if the page forbids `blob:`, give `workerUrl`",
+    );
   });
   return {
     post: (message, transfer = []) => worker.postMessage(message, transfer),
@@ -48,7 +50,9 @@ export function spawn({ receive, fail }: Listener, url: string | URL | undefined
 }
 
 export function cores(): number {
-  return node?.getBuiltinModule("node:os").availableParallelism() ?? (navigator.hardwareConcurrency || 1);
+  return (
+    node?.getBuiltinModule("node:os").availableParallelism() ?? (navigator.hardwareConcurrency || 1)
+  );
 }
 
 /** A browser shares memory between threads only in a cross-origin isolated page. */

@@ -24,8 +24,13 @@ function unavailable(why: string): DeviceError {
 
 export async function findAdapter(): Promise<GPUAdapter> {
   const gpu = globalThis.navigator?.gpu;
-  if (!gpu) throw unavailable("there is no `navigator.gpu`, which needs a secure page and a browser with WebGPU");
-  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" }).catch(() => null);
+  if (!gpu)
+    throw unavailable(
+      "there is no `navigator.gpu`, which needs a secure page and a browser with WebGPU",
+    );
+  const adapter = await gpu
+    .requestAdapter({ powerPreference: "high-performance" })
+    .catch(() => null);
   if (!adapter) throw unavailable("the browser has no adapter");
   return adapter;
 }
@@ -48,17 +53,21 @@ export function infoOf(gpu: GPUAdapter | GPUDevice): Partial<GPUAdapterInfo> {
 
 export function isSoftware(adapter: GPUAdapter): boolean {
   const { isFallbackAdapter, architecture, description } = infoOf(adapter);
-  return isFallbackAdapter || /swiftshader|llvmpipe|software/i.test(`${architecture} ${description}`);
+  return (
+    isFallbackAdapter || /swiftshader|llvmpipe|software/i.test(`${architecture} ${description}`)
+  );
 }
 
 /** Browsers have no feature of a shader's but subgroups, which must be as wide as a warp. */
 export function hasFeatures(gpu: GPUAdapter | GPUDevice, { features }: Shader): boolean {
-  const hasWarps = () => gpu.features.has("subgroups") && (infoOf(gpu).subgroupMinSize ?? 0) >= WARP_SIZE;
+  const hasWarps = () =>
+    gpu.features.has("subgroups") && (infoOf(gpu).subgroupMinSize ?? 0) >= WARP_SIZE;
   return features.every((feature) => feature === "subgroups" && hasWarps());
 }
 
 /** Whether each of a module's kernels has a shader for this GPU. */
 export function runsAll(gpu: GPUAdapter | GPUDevice, module: StoredModule | undefined): boolean {
-  const runs = ({ shaders }: { shaders: Shader[] }) => shaders.some((shader) => hasFeatures(gpu, shader));
+  const runs = ({ shaders }: { shaders: Shader[] }) =>
+    shaders.some((shader) => hasFeatures(gpu, shader));
   return !module || Boolean(module.shaders()?.kernels.every(runs));
 }

@@ -8,8 +8,15 @@ import { hasFeatures } from "./adapter.ts";
 import { PADDING, numberOf, offsetOf } from "./memory.ts";
 
 /** The bytes of each workgroup in a launch of this shape. */
-export function bytesFor({ fixed, per_thread, dynamic_shared }: Size, { block, shared }: Shape): number {
-  return fixed + per_thread * roundUp(count(block), 32) + (dynamic_shared ? roundUp(shared || 1, PADDING) : 0);
+export function bytesFor(
+  { fixed, per_thread, dynamic_shared }: Size,
+  { block, shared }: Shape,
+): number {
+  return (
+    fixed +
+    per_thread * roundUp(count(block), 32) +
+    (dynamic_shared ? roundUp(shared || 1, PADDING) : 0)
+  );
 }
 
 /** Whether a device can run a shader in a launch of this shape. */
@@ -54,6 +61,7 @@ export function boundAddress(binding: Binding, request: Request): bigint | undef
   return binding.resource === "globals" ? request.globals : undefined;
 }
 
-export function pointerAt(offset: number, request: Request): bigint {
-  return new DataView(request.arguments.buffer).getBigUint64(offset, true);
+/** The pointer at an offset in the arguments, or null past them. */
+export function pointerAt(offset: number, { arguments: bytes }: Request): bigint {
+  return offset + 8 > bytes.length ? 0n : new DataView(bytes.buffer).getBigUint64(offset, true);
 }

@@ -15,6 +15,8 @@ const REFUSALS: Record<string, string> = {
   recursion: "WebGPU cannot run a recursive function",
   waiting: "WebGPU cannot run a loop that waits for another thread or block",
   fence: "WebGPU has no fence between blocks",
+  grid_sync: "WebGPU cannot synchronise a whole grid",
+  heap: "WebGPU has no device heap for `malloc` and `new`",
   wide_atomics: "this WebGPU device has no 64-bit atomics",
   size: "this kernel is larger, or nests deeper, than a WGSL compiler accepts",
 };
@@ -40,9 +42,17 @@ export class Code implements Program {
     let pipeline = this.#pipelines.get(key);
     if (!pipeline) {
       if (this.#pipelines.size === MAX_PIPELINES) this.#pipelines.clear();
-      this.#pipelines.set(key, (pipeline = this.#gpu.queue.guard(() => this.#compile(shader, request))));
+      this.#pipelines.set(
+        key,
+        (pipeline = this.#gpu.queue.guard(() => this.#compile(shader, request))),
+      );
     }
-    const ended = dispatch(this.#gpu, pipeline, { name, shader, files: this.#shaders.files, request });
+    const ended = dispatch(this.#gpu, pipeline, {
+      name,
+      shader,
+      files: this.#shaders.files,
+      request,
+    });
     return signal ? unlessAborted(ended, signal) : ended;
   }
 
@@ -57,12 +67,17 @@ export class Code implements Program {
     const first = checkAccesses ? shaders.length - 1 : 0;
     const found = shaders.findIndex(
       (shader, index) =>
-        index >= first && isWithinLimits(queue.device, shader, request.shape) && canBind(shader, request, buffers.live),
+        index >= first &&
+        isWithinLimits(queue.device, shader, request.shape) &&
+        canBind(shader, request, buffers.live),
     );
     if (found >= 0) return found;
     const { name } = this.#manifest.kernels[request.kernel]!;
     if (!refusal || shaders.some((shader) => hasFeatures(queue.device, shader))) {
-      throw launchError(name, "this device's limits are below WebGPU's defaults: run it on the wasm back end");
+      throw launchError(
+        name,
+        "this device's limits are below WebGPU's defaults: run it on the wasm back end",
+      );
     }
     const reason = REFUSALS[refusal.reason] ?? `WebGPU cannot run this kernel (${refusal.reason})`;
     const place = placeOf(refusal.location, this.#shaders.files);
@@ -71,16 +86,24 @@ export class Code implements Program {
 
   #compile(shader: Shader, { shape }: Request): Pipeline {
     const [{ device }, label] = [this.#gpu.queue, shader.entry_point];
-    const entries = shader.bindings.map(({ index, writable }, position): GPUBindGroupLayoutEntry => ({
-      binding: index,
-      visibility: GPUShaderStage.COMPUTE,
-      buffer: { type: position === 0 ? "uniform" : writable ? "storage" : "read-only-storage" },
-    }));
+    const entries = shader.bindings.map(
+      ({ index, writable }, position): GPUBindGroupLayoutEntry => ({
+        binding: index,
+        visibility: GPUShaderStage.COMPUTE,
+        buffer: { type: position === 0 ? "uniform" : writable ? "storage" : "read-only-storage" },
+      }),
+    );
     const layout = device.createBindGroupLayout({ label, entries });
     const enables = shader.features.map((feature) => `enable ${feature};\n`);
     const code = [...enables, ...shader.parts.map((part) => this.#shaders.parts[part])].join("");
     const [block_x, block_y, block_z] = shape.block;
-    const constants = { block_x, block_y, block_z, dynamic_shared: shape.shared, fused: Number(this.#gpu.fused) };
+    const constants = {
+      block_x,
+      block_y,
+      block_z,
+      dynamic_shared: shape.shared,
+      fused: Number(this.#gpu.fused),
+    };
     const pipeline = device.createComputePipeline({
       label,
       layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),

@@ -34,12 +34,19 @@ export interface Pipeline {
 }
 
 /** Adds a launch's commands to the queue at once, and waits for them. */
-export async function dispatch(gpu: Gpu, { pipeline, layout }: Pipeline, context: Context): Promise<number> {
+export async function dispatch(
+  gpu: Gpu,
+  { pipeline, layout }: Pipeline,
+  context: Context,
+): Promise<number> {
   const [{ queue }, { shader, request }] = [gpu, context];
   const { entries, box, report, copyBack } = bind(gpu, context);
   const stopwatch = request.timed ? new Stopwatch(gpu) : undefined;
   for (const [first, size] of boxes(request.shape.grid, box)) {
-    const record = { binding: shader.bindings[0].index, resource: queue.record(recordOf(context, first)) };
+    const record = {
+      binding: shader.bindings[0].index,
+      resource: queue.record(recordOf(context, first)),
+    };
     const pass = queue.pass();
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, queue.device.createBindGroup({ layout, entries: [record, ...entries] }));
@@ -84,7 +91,9 @@ function bind({ queue, buffers }: Gpu, { name, shader, request }: Context): Boun
 
   let room = Math.max(1, Math.min(MAX_SCRATCH, buffers.largest) / scratch);
   const box = request.shape.grid.map((blocks) => {
-    const size = Math.floor(Math.min(blocks, queue.device.limits.maxComputeWorkgroupsPerDimension, room));
+    const size = Math.floor(
+      Math.min(blocks, queue.device.limits.maxComputeWorkgroupsPerDimension, room),
+    );
     room /= size;
     return size;
   }) as Triple;
@@ -93,7 +102,8 @@ function bind({ queue, buffers }: Gpu, { name, shader, request }: Context): Boun
   const resourceOf = (binding: Binding): GPUBufferBinding => {
     const [address, details] = [boundAddress(binding, request), detailsOf(binding)];
     if (address !== undefined) return { buffer: buffers.live.get(numberOf(address))! };
-    if (details.report) return (bound.report = new Report(queue, buffers, details.report.prints)).binding;
+    if (details.report)
+      return (bound.report = new Report(queue, buffers, details.report.prints)).binding;
     if (details.scratch) {
       const size = roundUp(scratchOf(binding) * count(box) || 1, PADDING);
       return { buffer: buffers.kept(`scratch ${binding.index}`, size), size };
@@ -107,7 +117,10 @@ function bind({ queue, buffers }: Gpu, { name, shader, request }: Context): Boun
     const directory = heap!.directory();
     return { buffer: buffers.keptWith("directory", directory), size: directory.byteLength };
   };
-  bound.entries = storage.map((binding) => ({ binding: binding.index, resource: resourceOf(binding) }));
+  bound.entries = storage.map((binding) => ({
+    binding: binding.index,
+    resource: resourceOf(binding),
+  }));
   return bound;
 }
 
@@ -116,7 +129,11 @@ function* boxes([width, height, depth]: Triple, [dx, dy, dz]: Triple): Generator
   for (let z = 0; z < depth; z += dz) {
     for (let y = 0; y < height; y += dy) {
       for (let x = 0; x < width; x += dx) {
-        const size: Triple = [Math.min(dx, width - x), Math.min(dy, height - y), Math.min(dz, depth - z)];
+        const size: Triple = [
+          Math.min(dx, width - x),
+          Math.min(dy, height - y),
+          Math.min(dz, depth - z),
+        ];
         yield [[x, y, z], size];
       }
     }
@@ -125,11 +142,16 @@ function* boxes([width, height, depth]: Triple, [dx, dy, dz]: Triple): Generator
 
 function recordOf({ shader, request }: Context, firstBlock: Triple): Uint8Array {
   const least = detailsOf(shader.bindings[0]).launch?.size ?? 0;
-  const bytes = new Uint8Array(roundUp(Math.max(Field.arguments + request.arguments.length, least), PADDING));
+  const bytes = new Uint8Array(
+    roundUp(Math.max(Field.arguments + request.arguments.length, least), PADDING),
+  );
   const words = new Uint32Array(bytes.buffer);
   words.set(request.shape.grid, Field.grid / 4);
   words.set(firstBlock, Field.firstBlock / 4);
-  words[Field.fuel / 4] = Math.min(Math.ceil((request.timeout ?? 0) * FUEL_PER_MILLISECOND), 2 ** 32 - 1);
+  words[Field.fuel / 4] = Math.min(
+    Math.ceil((request.timeout ?? 0) * FUEL_PER_MILLISECOND),
+    2 ** 32 - 1,
+  );
   words[Field.globals / 4 + 1] = numberOf(request.globals);
   bytes.set(request.arguments, Field.arguments);
   return bytes;

@@ -19,7 +19,11 @@ const FUSED_PROBE = `
 @compute @workgroup_size(1) fn main() { cell = fma(cell + 4097.0, cell + 4097.0, cell - 16785408.0); }`;
 
 /** `owned` says whether the device is ours to destroy. */
-export async function openWebGpu(device: GPUDevice, owned: boolean, options: WebGpuOptions): Promise<Driver> {
+export async function openWebGpu(
+  device: GPUDevice,
+  owned: boolean,
+  options: WebGpuOptions,
+): Promise<Driver> {
   const queue = new Queue(device);
   const buffers = new Buffers(queue);
   const cell = buffers.kept("word", 4);
@@ -36,7 +40,8 @@ export async function openWebGpu(device: GPUDevice, owned: boolean, options: Web
     allocate: (size, contents) => buffers.allocate(size, contents),
     async load(module) {
       const shaders = module.shaders();
-      if (!shaders) throw moduleError("it was compiled without shaders, so it runs only on the wasm back end");
+      if (!shaders)
+        throw moduleError("it was compiled without shaders, so it runs only on the wasm back end");
       return new Code(gpu, module.manifest, shaders);
     },
     flush: () => queue.flush(),

@@ -9,7 +9,11 @@ export class Heap {
   readonly size: number = PADDING;
   readonly #members: { number: number; offset: number; buffer: GPUBuffer }[] = [];
 
-  constructor(contents: NonNullable<Detailed["heap"]>, request: Request, live: Map<number, GPUBuffer>) {
+  constructor(
+    contents: NonNullable<Detailed["heap"]>,
+    request: Request,
+    live: Map<number, GPUBuffer>,
+  ) {
     const pointers = contents.arguments.map((offset) => pointerAt(offset, request));
     if (contents.globals) pointers.push(request.globals);
     for (const number of contents.everything ? live.keys() : new Set(pointers.map(numberOf))) {
@@ -24,15 +28,18 @@ export class Heap {
   directory(): Uint32Array {
     const highest = this.#members.reduce((most, { number }) => Math.max(most, number), 0);
     const entries = new Uint32Array(2 * (highest + 1));
-    for (const { number, offset, buffer } of this.#members) entries.set([offset, buffer.size], 2 * number);
+    for (const { number, offset, buffer } of this.#members)
+      entries.set([offset, buffer.size], 2 * number);
     return entries;
   }
 
   copyIn(encoder: GPUCommandEncoder, heap: GPUBuffer): void {
-    for (const { offset, buffer } of this.#members) encoder.copyBufferToBuffer(buffer, 0, heap, offset, buffer.size);
+    for (const { offset, buffer } of this.#members)
+      encoder.copyBufferToBuffer(buffer, 0, heap, offset, buffer.size);
   }
 
   copyBack(encoder: GPUCommandEncoder, heap: GPUBuffer): void {
-    for (const { offset, buffer } of this.#members) encoder.copyBufferToBuffer(heap, offset, buffer, 0, buffer.size);
+    for (const { offset, buffer } of this.#members)
+      encoder.copyBufferToBuffer(heap, offset, buffer, 0, buffer.size);
   }
 }

@@ -95,7 +95,10 @@ export class Buffers {
 
   #create(size: number, usage = 0): GPUBuffer {
     const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-    const buffer = this.#queue.buffer(roundUp(size || 1, PADDING), usage | STORAGE | COPY_SRC | COPY_DST);
+    const buffer = this.#queue.buffer(
+      roundUp(size || 1, PADDING),
+      usage | STORAGE | COPY_SRC | COPY_DST,
+    );
     this.reserved += buffer.size;
     return buffer;
   }
@@ -138,15 +141,25 @@ export class Buffers {
 export function pipelineOf(queue: Queue, code: string): GPUComputePipeline {
   const { device } = queue;
   return queue.guard(() =>
-    device.createComputePipeline({ layout: "auto", compute: { module: device.createShaderModule({ code }) } }),
+    device.createComputePipeline({
+      layout: "auto",
+      compute: { module: device.createShaderModule({ code }) },
+    }),
   );
 }
 
 /** Runs such a shader as one workgroup. */
-export function runOnce(queue: Queue, pipeline: GPUComputePipeline, buffers: GPUBufferBinding[]): void {
+export function runOnce(
+  queue: Queue,
+  pipeline: GPUComputePipeline,
+  buffers: GPUBufferBinding[],
+): void {
   const entries = buffers.map((resource, binding) => ({ binding, resource }));
   const pass = queue.pass();
   pass.setPipeline(pipeline);
-  pass.setBindGroup(0, queue.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+  pass.setBindGroup(
+    0,
+    queue.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
+  );
   pass.dispatchWorkgroups(1);
 }

@@ -35,7 +35,10 @@ export class Queue {
 
   constructor(device: GPUDevice) {
     this.device = device;
-    this.#recordBuffer = this.buffer(RECORD_BYTES, GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST);
+    this.#recordBuffer = this.buffer(
+      RECORD_BYTES,
+      GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST,
+    );
     void device.lost.then(({ message, reason }) => (this.failure ??= lostError(message || reason)));
   }
 
@@ -131,7 +134,8 @@ export class Queue {
   flush(): void {
     const batch = this.#batch;
     if (!batch) return;
-    const fence = this.#fences.pop() ?? this.buffer(4, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+    const fence =
+      this.#fences.pop() ?? this.buffer(4, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
     this.guard(() => {
       batch.pass?.end();
       batch.encoder.clearBuffer(fence);
@@ -156,7 +160,12 @@ export class Queue {
     const ended = new Promise<void>((resolve) => (settle = resolve));
     ended.catch((error) => (this.#untold ??= error));
     queueMicrotask(() => this.flush());
-    return (this.#batch = { encoder: this.device.createCommandEncoder(), spent: [], ended, settle });
+    return (this.#batch = {
+      encoder: this.device.createCommandEncoder(),
+      spent: [],
+      ended,
+      settle,
+    });
   }
 
   async #wait(fence: GPUBuffer, verdicts: Promise<GPUError | null>[]): Promise<void> {

@@ -46,7 +46,10 @@ export class Report {
 
   /** Keeps it, after the last dispatch, from whatever later launches do. */
   keep({ globals, pointers }: Request): void {
-    this.#snapshots.set(OWN_NUMBER, this.#queue.snapshot(this.binding.buffer, 0, this.binding.size));
+    this.#snapshots.set(
+      OWN_NUMBER,
+      this.#queue.snapshot(this.binding.buffer, 0, this.binding.size),
+    );
     for (const number of new Set(this.#prints ? [globals, ...pointers].map(numberOf) : [])) {
       this.#snapshots.set(number, this.#queue.snapshot(this.#buffers.live.get(number)!));
     }
@@ -93,7 +96,9 @@ export class Report {
       const number = numberOf(error.address);
       const [snapshot, live] = [this.#snapshots.get(number), this.#buffers.live.get(number)];
       if (copies.has(number) || !(snapshot ?? live)) return undefined;
-      const bytes = snapshot ? this.#queue.read(snapshot, (mapped) => mapped) : this.#buffers.read(live!);
+      const bytes = snapshot
+        ? this.#queue.read(snapshot, (mapped) => mapped)
+        : this.#buffers.read(live!);
       return this.#format(values, copies.set(number, new Uint8Array(await bytes)));
     }
   }
@@ -108,7 +113,9 @@ function printsIn(words: Uint32Array): { block: Triple; values: bigint[] }[] {
   const prints = [];
   for (let at: number = Word.records, length; (length = words[at]); at += length) {
     if (words[at + 1] !== PRINT_RECORD || length < 7 || at + length > words.length) continue;
-    const values = [...new BigUint64Array(words.slice(at + 5, at + length).buffer, 0, (length - 5) >> 1)];
+    const values = [
+      ...new BigUint64Array(words.slice(at + 5, at + length).buffer, 0, (length - 5) >> 1),
+    ];
     prints.push({ block: tripleAt(words, at + 2), values });
   }
   return prints.toSorted(({ block: a }, { block: b }) => a[2] - b[2] || a[1] - b[1] || a[0] - b[0]);

@@ -53,6 +53,16 @@ impl Bindings {
         self.arguments.iter().map(|bytes| Argument::bytes(bytes)).collect()
     }
 
+    /// The same, as each parameter's bytes.
+    pub fn argument_bytes(&self) -> &[Vec<u8>] {
+        &self.arguments
+    }
+
+    /// Every buffer.
+    pub fn arrays(&self) -> &[Array] {
+        &self.arrays
+    }
+
     /// The buffer that a pointer was given. A pointer inside a struct is named `param.field`.
     pub fn array(&self, name: &str) -> Result<&Array> {
         Ok(&self.arrays[self.array_index(name)?])

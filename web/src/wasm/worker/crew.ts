@@ -1,6 +1,6 @@
 /** How helpers join a launch. One that comes late finds no seat, and nobody waits for it. */
 
-import { Control, ring, type Job } from "../protocol.ts";
+import { Control, JOB_LENGTH, ring, type Job } from "../protocol.ts";
 import type { Runner } from "./runner.ts";
 
 /** Looks at a word before a worker goes to sleep on it, which costs tens of microseconds. */
@@ -14,7 +14,7 @@ export function lead(runner: Runner, control: Int32Array, job: Job, helpers: num
   ring(control, helpers);
   runner.run(job, 0);
   Atomics.store(control, Control.seats, 0);
-  for (let busy; (busy = Atomics.load(control, Control.busy)); ) wait(control, Control.busy, busy);
+  for (let busy; (busy = Atomics.load(control, Control.busy));) wait(control, Control.busy, busy);
 }
 
 /** Joins launches, until more than `mail` messages have been posted to this helper. */
@@ -24,7 +24,11 @@ export function help(runner: Runner, control: Int32Array, mail: number): void {
     if (Atomics.load(control, Control.mail) !== mail) return;
     Atomics.add(control, Control.busy, 1);
     const seat = takeSeat(control);
-    if (seat) runner.run(Array.from(new Uint32Array(control.buffer, 4 * Control.job, 6)) as Job, seat);
+    if (seat)
+      runner.run(
+        Array.from(new Uint32Array(control.buffer, 4 * Control.job, JOB_LENGTH)) as Job,
+        seat,
+      );
     if (Atomics.sub(control, Control.busy, 1) === 1) Atomics.notify(control, Control.busy);
     wait(control, Control.bell, bell);
   }
@@ -34,7 +38,8 @@ export function help(runner: Runner, control: Int32Array, mail: number): void {
 function takeSeat(control: Int32Array): number {
   for (;;) {
     const seat = Atomics.load(control, Control.seats);
-    if (!seat || Atomics.compareExchange(control, Control.seats, seat, seat - 1) === seat) return seat;
+    if (!seat || Atomics.compareExchange(control, Control.seats, seat, seat - 1) === seat)
+      return seat;
   }
 }
 

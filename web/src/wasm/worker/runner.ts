@@ -2,7 +2,7 @@
 
 import { messageOf } from "../../errors.ts";
 import { BadPointer, printf } from "../../format/printf.ts";
-import { BASE, Control, MAX_PRINTED, PAGE, RECORD, STOP_WORD } from "../protocol.ts";
+import { BASE, Control, MAX_PRINTED, PAGE, RECORD, STOP_WORD, TRAPPED } from "../protocol.ts";
 import type { Job, Load, Message, Report, Trap } from "../protocol.ts";
 
 export type Post = (message: Message, transfer?: ArrayBuffer[]) => void;
@@ -51,27 +51,30 @@ export class Runner {
       const { exports } = new WebAssembly.Instance(code, { env });
       const missing = names.find((name) => typeof exports[name] !== "function");
       if (missing) return `\`${missing}\` is not exported`;
-      this.#modules.set(module, names.map((name) => exports[name] as Entry));
+      this.#modules.set(
+        module,
+        names.map((name) => exports[name] as Entry),
+      );
     } catch (error) {
       return messageOf(error);
     }
   }
 
   /** Runs blocks until none is left, and posts a report if there is anything to say. */
-  run([ticket, module, kernel, frames, frameSize, pages]: Job, seat: number): void {
+  run([ticket, module, entry, frames, frameSize, pages, round]: Job, seat: number): void {
     const frame = frames + seat * frameSize;
     let trap: Trap | undefined;
     this.reach(pages);
     try {
       // A helper that has yet to read its mail leaves the blocks to the others.
-      this.#modules.get(module)?.[kernel]!(RECORD, frame);
+      this.#modules.get(module)?.[entry]!(RECORD, frame);
     } catch (error) {
-      Atomics.store(this.words, STOP_WORD, 1);
+      Atomics.store(this.words, STOP_WORD, TRAPPED);
       trap = trapOf(error as Error, new DataView(this.bytes.buffer, frame));
     }
     if (!trap && !this.#printedBytes) return;
     const [printed, overflowed] = [this.#printed, this.#printedBytes > MAX_PRINTED];
-    this.#post({ ticket, printed, overflowed, ...(trap && { trap }) });
+    this.#post({ ticket, round, printed, overflowed, ...(trap && { trap }) });
     Atomics.add(this.#control, Control.reports, 1);
     [this.#printed, this.#printedBytes] = [[], 0];
   }
@@ -82,7 +85,8 @@ export class Runner {
     const view = new DataView(bytes.buffer, values >>> 0);
     const length = Math.min(count >>> 0, MAX_PRINT_ARGUMENTS);
     const given = Array.from({ length }, (_, index) => view.getBigUint64(8 * index, true));
-    const load = (address: bigint) => (address < BASE ? undefined : bytes.subarray(Number(address - BASE)));
+    const load = (address: bigint) =>
+      address < BASE ? undefined : bytes.subarray(Number(address - BASE));
     const text = printf(BASE + BigInt(format >>> 0), given, load);
     this.#printed.push([Number(block), text]);
     this.#printedBytes += text.length + ENTRY_BYTES;
@@ -91,13 +95,16 @@ export class Runner {
 
 /** Every worker's clock starts from the same moment. */
 function clock(): bigint {
-  return BigInt(Math.round(performance.timeOrigin * 1e6)) + BigInt(Math.round(performance.now() * 1e6));
+  return (
+    BigInt(Math.round(performance.timeOrigin * 1e6)) + BigInt(Math.round(performance.now() * 1e6))
+  );
 }
 
 function trapOf(error: Error, frame: DataView): Trap {
   let kind: Trap["kind"] = "stack_overflow";
   if (error instanceof BadPointer) kind = "access";
-  if (error instanceof WebAssembly.RuntimeError) kind = /unreachable/i.test(error.message) ? "site" : "access";
+  if (error instanceof WebAssembly.RuntimeError)
+    kind = /unreachable/i.test(error.message) ? "site" : "access";
   const calls = error.stack?.matchAll(/wasm-function\[\d+\]:(0x[\da-f]+)/g) ?? [];
   return {
     kind,

@@ -1,1 +1,0 @@
-//! Writes the JavaScript bindings of the compiler.
