@@ -36,11 +36,14 @@ impl Buffers {
         Some(about(buffer, Kind::UseAfterFree, at, message, "free each buffer once"))
     }
 
-    /// The finding for never freeing the buffer at `address`.
-    pub fn leak(&mut self, address: u64) -> Option<Finding> {
-        let (_, Buffer { size, places: [allocated, _], .. }) = self.at(address)?;
-        let message = format!("a buffer of {size} bytes is never freed");
-        Some(Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use"))
+    /// The findings for never freeing the buffers at `addresses`.
+    pub fn leaks(&mut self, addresses: impl IntoIterator<Item = u64>) -> Vec<Finding> {
+        let leak = |address| {
+            let (_, Buffer { size, places: [allocated, _], .. }) = self.at(address)?;
+            let message = format!("a buffer of {size} bytes is never freed");
+            Some(Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use"))
+        };
+        addresses.into_iter().filter_map(leak).collect()
     }
 }
 

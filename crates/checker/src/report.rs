@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
+use cuda2wasm_compiler::Files;
+use cuda2wasm_ir::{Diagnostic, SourceFile, SourceMap, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::Cost;
@@ -151,6 +152,25 @@ impl Finding {
         let own = self.location.as_ref();
         [own, other.map(|other| &other.location).or(own)]
             .map(|place| (self.kind, place.map(Location::file_and_line)))
+    }
+
+    /// Lets its [`diagnostic`](Self::diagnostic) show the lines of host code too.
+    #[must_use]
+    pub fn with_host_code(mut self, files: &dyn Files) -> Self {
+        let places = self.location.iter().chain(self.related.iter().map(|other| &other.location));
+        for Location { file, line, .. } in places.skip(self.spans.len()) {
+            let Ok(bytes) = files.read(file) else { break };
+            let text = SourceFile::decode(&bytes);
+            let mut lines = text.split_inclusive('\n');
+            let before: usize =
+                lines.by_ref().take(line.saturating_sub(1) as usize).map(str::len).sum();
+            let Some(own) = lines.next() else { break };
+            let ends = [own.len() - own.trim_start().len(), own.trim_end().len()];
+            let first = Arc::make_mut(&mut self.sources).add_file(file.clone(), text.into(), false);
+            let [start, end] = ends.map(|within| first + (before + within) as u32);
+            self.spans.push(Span { start, end, ..Span::default() });
+        }
+        self
     }
 
     /// The finding with its source lines.

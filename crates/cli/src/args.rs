@@ -47,9 +47,10 @@ Examples:
   cuda2wasm run blur.wasm --grid 32,32 --block 16,16 in=in.npy out=zeros:262144 --save out=out.npy
   cuda2wasm run move.cu --grid 1 --block 3 'x=[1,2,3]' 'step={{\"dt\":0.5,\"count\":4}}'"))]
     Run(Run),
-    /// Find races and memory errors, with no GPU
+    /// Find races and memory errors in a launch or a whole program, with no GPU
     #[command(after_help = format!("{VALUES}
 Examples:
+  cuda2wasm check program.cu -- its arguments
   cuda2wasm check add.cu --grid 4 --block 256 a=range:1000 b=@a c=zeros:1000 n=1000
   cuda2wasm check transpose.cu --grid 2,2 --block 32,32 in=range:4096 out=zeros:4096 n=64 --perf"))]
     Check(Check),
@@ -155,8 +156,14 @@ pub(crate) struct Check {
     /// Ignored, so that the flags of `run` can be kept
     #[arg(long, value_enum, hide = true)]
     backend: Option<BackendName>,
+    /// Run the program in this process, and keep its findings in this file
+    #[arg(long, hide = true)]
+    pub log: Option<PathBuf>,
     #[command(flatten)]
     pub invocation: Invocation,
+    /// The arguments of a program's `main`
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<OsString>,
 }
 
 #[derive(Debug, Args)]

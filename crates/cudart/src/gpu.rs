@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cuda2wasm_runtime::{Argument, Buffer, Builder, Device, Kernel, Launch, Module, Result};
 
-use crate::{Unit, printing};
+use crate::{Observer, Unit, checking, printing};
 
 /// How a program's kernels run.
 #[derive(Clone, Debug)]
@@ -16,11 +16,13 @@ pub struct Settings {
     pub device: Builder,
     /// How long one launch may take.
     pub timeout: Option<Duration>,
+    /// Who is told of the findings, if the device checks.
+    pub observer: Option<Observer>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { device: Device::builder(), timeout: None }
+        Self { device: Device::builder(), timeout: None, observer: None }
     }
 }
 
@@ -30,8 +32,10 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(Settings { device, timeout }: Settings) -> Result<Self> {
-        Ok(Self { device: device.output(printing::output()).build()?, timeout })
+    pub fn open(Settings { device, timeout, .. }: Settings) -> Result<Self> {
+        let device = device.output(printing::output()).build()?;
+        checking::watch(&device);
+        Ok(Self { device, timeout })
     }
 
     pub fn device(&self) -> &Device {
@@ -56,6 +60,7 @@ impl Gpu {
     /// # Safety
     /// Both ranges must be the program's to use. As on a GPU, it must not race for them.
     pub unsafe fn copy(&self, to: usize, from: usize, size: usize) {
+        checking::written(to, Some(from), size);
         let (from, to) = (ptr::with_exposed_provenance(from), ptr::with_exposed_provenance_mut(to));
         // SAFETY: by the contract.
         unsafe { ptr::copy::<u8>(from, to, size) };
@@ -64,11 +69,12 @@ impl Gpu {
     /// # Safety
     /// As for [`copy`](Self::copy).
     pub unsafe fn fill(&self, to: usize, byte: u8, size: usize) {
+        checking::written(to, None, size);
         // SAFETY: by the contract.
         unsafe { ptr::with_exposed_provenance_mut::<u8>(to).write_bytes(byte, size) };
     }
 
     pub fn launch(&self, kernel: &Kernel, launch: Launch, arguments: &[Argument]) -> Result<()> {
-        kernel.launch(launch.with_timeout(self.timeout), arguments)
+        checking::launched(kernel.launch(launch.with_timeout(self.timeout), arguments))
     }
 }

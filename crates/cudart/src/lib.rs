@@ -10,6 +10,8 @@
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, reason = "CUDA's names")]
 
 mod c;
+mod callers;
+mod checking;
 mod context;
 mod error;
 mod gpu;
@@ -25,6 +27,7 @@ mod unit;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use c::Library;
+pub use checking::{Event, Observer};
 pub use gpu::Settings;
 pub use program::{LoadError, PROTOCOL, Program, TABLES};
 pub use symbols::SymbolKind;

@@ -8,7 +8,7 @@ use cuda2wasm_runtime::Buffer;
 
 use crate::error::{Result, cudaError, require};
 use crate::gpu::Gpu;
-use crate::lock;
+use crate::{checking, lock};
 
 /// Where memory came from. All but `Registered` is in the device, and both sides can reach it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,18 +51,23 @@ impl Memory {
         let buffer = gpu.allocate(size)?;
         let address = buffer.address() as usize;
         lock(&self.blocks).insert(address, Block { size, space, _buffer: Some(buffer) });
+        checking::allocated(address, size, space);
         Ok(address)
     }
 
     /// Frees the block that starts at `address`, which must be null or in one of `spaces`.
     pub fn free(&self, address: usize, spaces: &[Space]) -> Result<()> {
         let mut blocks = lock(&self.blocks);
-        require(address == 0 || blocks.get(&address).is_some_and(|b| spaces.contains(&b.space)))?;
-        blocks.remove(&address);
-        Ok(())
+        let is_valid = blocks.get(&address).is_some_and(|block| spaces.contains(&block.space));
+        if is_valid {
+            blocks.remove(&address);
+        }
+        checking::freed(address, is_valid);
+        require(is_valid || address == 0)
     }
 
     pub fn free_all(&self) {
+        checking::discard_all();
         lock(&self.mirrors).clear();
         lock(&self.blocks).retain(|_, block| block.space == Space::Variable);
     }
@@ -77,6 +82,7 @@ impl Memory {
     /// Checks that some bytes are all in one block.
     pub fn check(&self, address: usize, size: usize) -> Result<()> {
         require(self.find(address).is_some_and(|(block, _)| size <= block.end - address))
+            .inspect_err(|_| checking::refused(address, size))
     }
 
     pub fn register(&self, address: usize, size: usize) -> Result<()> {

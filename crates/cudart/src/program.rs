@@ -5,12 +5,12 @@ use std::ffi::{CStr, CString, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::{process, ptr, slice};
+use std::{fs, io, process, ptr, slice};
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
 use crate::symbols::{Symbol, SymbolKind};
-use crate::{LIBRARIES, Settings, c, printing};
+use crate::{LIBRARIES, Settings, c, checking, printing};
 
 /// The symbol by which a program describes itself.
 pub const TABLES: &str = "__cuda2wasm_tables";
@@ -68,6 +68,9 @@ pub enum LoadError {
     /// The system's loader refused it, or it is some other shared object.
     #[error("cannot load the program")]
     Loader(#[from] libloading::Error),
+    /// Its file cannot be opened.
+    #[error("cannot read the program")]
+    Read(#[from] io::Error),
     /// It needs what this version lacks.
     #[error("{} is for another version of cuda2wasm: build it again", .0.display())]
     Version(PathBuf),
@@ -111,6 +114,9 @@ impl Program {
             });
             (tables, symbols.collect())
         };
+        if let Some(observer) = settings.observer {
+            checking::start(observer, fs::File::open(path)?, tables.main as usize);
+        }
         LOADED.set((settings, symbols)).map_err(|_| LoadError::Second)?;
         Ok(Self(tables))
     }

@@ -42,17 +42,24 @@ pub(crate) fn run(args: &Run) -> Result<()> {
         "a whole program shares memory with its kernels, so it cannot run on {backend}: use wasm"
     );
     ensure!(args.saves.is_empty(), "--save needs a launch, as in `--grid 4 --block 256`");
-    run_on(backend, &args.invocation, &args.arguments)
+    let (device, timeout) = (args.invocation.device().backend(backend), args.invocation.timeout);
+    run_on(backend, &args.invocation, &args.arguments, Settings { device, timeout, observer: None })
 }
 
 /// Builds a file as a program unless the cache has it, and runs it. It returns only an error.
-pub(crate) fn run_on(backend: Backend, invocation: &Invocation, words: &[OsString]) -> Result<()> {
-    let mut line = CommandLine::parse(["-x", "cu"])?;
+pub(crate) fn run_on(
+    backend: Backend,
+    invocation: &Invocation,
+    words: &[OsString],
+    on: Settings,
+) -> Result<()> {
+    // A check names the lines of host code too.
+    let for_lines = on.observer.map(|_| "-g");
+    let mut line = CommandLine::parse(["-x", "cu"].into_iter().chain(for_lines))?;
     line.inputs = vec![invocation.file.clone()];
     line.device = invocation.options();
     line.keep_source = backend != Backend::Wasm;
-    let device = invocation.device().backend(backend);
-    let built = cc::build_cached(&line, &device.open_cache(), &console::report);
+    let built = cc::build_cached(&line, &on.device.open_cache(), &console::report);
     let program = built.map_err(|error| match error {
         cc::Error::NoMain => anyhow!(
             "{} has no `main`, and a launch needs --grid and --block, as in `--grid 4 --block 256`",
@@ -61,7 +68,7 @@ pub(crate) fn run_on(backend: Backend, invocation: &Invocation, words: &[OsStrin
         _ => explain(error),
     })?;
     let name = Path::new(".").join(invocation.file.with_extension(""));
-    start(program, &name, words, Settings { device, timeout: invocation.timeout })
+    start(program, &name, words, on)
 }
 
 pub(crate) fn exec(args: &Exec) -> Result<()> {

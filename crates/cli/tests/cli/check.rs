@@ -149,3 +149,58 @@ fn lanes_meet_again_after_a_branch_and_wide_accesses_go_in_parts() {
     ]);
     assert_eq!(costs(source, "--grid 1 --block 32 out=zeros:32"), expected);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_has_findings_in_host_and_device_code_however_it_ends() {
+    let folder = Folder::with(
+        r#"__global__ void add(int* to, const int* from) { to[threadIdx.x] += from[threadIdx.x]; }
+__global__ void clear(int* to) { to[threadIdx.x] = 0; }
+int main(int count, char** words) {
+    int *set, *unset, *managed, values[5] = {1, 2, 3, 4};
+    cudaMalloc(&set, 16);
+    cudaMalloc(&unset, 16);
+    cudaMallocManaged(&managed, 16);
+    cudaMemcpy(set, values, 16, cudaMemcpyHostToDevice);
+    for (int i = 0; i < 4; i++) managed[i] = i;
+    add<<<1, 4>>>(managed, set);
+    cudaFree(set);
+    printf("%d\n", managed[3]);
+    if (count > 1) {
+        for (int i = 0; i < 2; i++) add<<<1, 4>>>(managed, unset);
+        clear<<<1, 4>>>(set);
+        cudaMemcpy(unset, values, 20, cudaMemcpyHostToDevice);
+        cudaFree(set);
+        if (*words[1] == 'a') abort();
+    } else {
+        cudaFree(unset);
+    }
+    cudaFree(managed);
+}
+"#,
+    );
+    let check = |code, rest: &str| {
+        let mut command = folder.command(&format!("check k.cu {rest}"));
+        let output = command.env("CUDA2WASM_CACHE_DIR", folder.path("cache")).output().unwrap();
+        assert_eq!(output.status.code(), Some(code), "{output:?}");
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    assert_eq!(check(0, "")[0], "7\n");
+
+    let [stdout, stderr] = check(1, "--json -- return");
+    let json: Value = serde_json::from_str(&stdout).unwrap();
+    let row = |it: &Value| json!([it["kind"], it["file"], it["line"], it["count"]]);
+    let expected = json!([
+        ["uninitialized", "k.cu", 1, 8],
+        ["use-after-free", "k.cu", 2, 4],
+        ["out-of-bounds", "k.cu", 16, 1],
+        ["use-after-free", "k.cu", 17, 1],
+        ["leak", "k.cu", 6, 1],
+    ]);
+    assert_eq!(json["findings"].as_array().unwrap().iter().map(row).collect::<Value>(), expected);
+    assert!(stderr.contains("note: it is freed here\n  --> k.cu:11:5"), "{stderr}");
+    assert!(stderr.contains("6 |     cudaMalloc(&unset, 16);"), "{stderr}");
+
+    let [_, stderr] = check(1, "-- abort");
+    assert!(stderr.contains("SIGABRT") && stderr.contains("found 4 faults"), "{stderr}");
+}
