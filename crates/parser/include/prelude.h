@@ -30,5 +30,7 @@
 #include "algorithm"
 #include "limits"
 #include "utility"
+#include "builtin/rare_traits.h"
+#include "builtin/int128.h"
 
 #include "builtin/ptx.h"

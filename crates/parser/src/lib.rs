@@ -21,7 +21,8 @@ use cuda2wasm_ir::{Diagnostic, Module, Severity, SourceMap};
 use error::{Error, Result};
 use preprocess::Preprocessed;
 pub use preprocess::{Files, NoFiles, Options};
-use sema::context::Context;
+use sema::context::{Context, Cx};
+use sema::kernels::Selection;
 use syntax::Source;
 use syntax::ast::{Pos, TokenRange};
 
@@ -77,7 +78,7 @@ fn run(
     let mut parsed =
         Parsed { diagnostics: std::mem::take(&mut unit.diagnostics), ..Parsed::default() };
     if parsed.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-        match compile(&mut unit, options, &mut parsed.skipped_templates, text) {
+        match compile(&mut unit, options, &mut parsed, text) {
             Ok(module) => parsed.module = module,
             Err(error) => parsed.diagnostics.extend(error.into_diagnostics()),
         }
@@ -88,7 +89,7 @@ fn run(
 fn compile(
     unit: &mut Preprocessed,
     options: &Options,
-    skipped_templates: &mut Vec<String>,
+    parsed: &mut Parsed,
     text: Option<&mut String>,
 ) -> Result<Module> {
     for name in sema::variable_names() {
@@ -112,8 +113,15 @@ fn compile(
         // NVRTC is given no host code, and so none of its lambdas.
         selection.kernels.retain(|kernel| !sema::kernels::takes_lambda(kernel));
     }
-    *skipped_templates = selection.skipped_templates;
-    match lower::module(cx, &selection.kernels, &selection.variables, options.whole_program) {
+    let mut lowered =
+        lower::module(cx, &selection.kernels, &selection.variables, options.whole_program);
+    if lowered.is_err() && !selection.inferred.is_empty() {
+        parsed.diagnostics.extend(drop_failing_inferred(cx, &mut selection));
+        lowered =
+            lower::module(cx, &selection.kernels, &selection.variables, options.whole_program);
+    }
+    parsed.skipped_templates = selection.skipped_templates();
+    match lowered {
         Ok(module) if selection.errors.is_empty() => {
             if let Some(text) = text {
                 *text = extract::text(cx, &selection.kernels, &module)?;
@@ -123,4 +131,25 @@ fn compile(
         lowered => selection.errors.extend(lowered.err()),
     }
     Err(Error::all(selection.errors))
+}
+
+/// Leaves out the inferred instances that do not compile, with a warning for each cause.
+fn drop_failing_inferred<'a>(cx: Cx<'a>, selection: &mut Selection<'a>) -> Vec<Diagnostic> {
+    let (mut warnings, mut is_exhausted) = (Vec::<Diagnostic>::new(), false);
+    selection.kernels.retain(|&kernel| {
+        if !selection.inferred.contains(kernel) {
+            return true;
+        }
+        // Once one has run into a limit, each of the others might take as long.
+        let outcome = (!is_exhausted).then(|| lower::module(cx, &[kernel], &[], false));
+        let Some(Err(error)) = outcome else { return !is_exhausted };
+        is_exhausted = error.is_limit();
+        if warnings.iter().all(|warning| warning.span != error.span()) {
+            let message = format!("`{kernel}` is left out: {}", error.message());
+            let warning = Diagnostic::new(Severity::Warning, error.span(), message);
+            warnings.push(warning.with_help("ask for it with `--kernel` to see the whole error"));
+        }
+        false
+    });
+    warnings
 }

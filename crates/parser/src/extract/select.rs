@@ -15,8 +15,15 @@ use crate::syntax::ast::{Access, Id, Pos, TokenRange};
 use crate::syntax::index::{self, Item, ItemKind, Role};
 
 /// The bundled headers whose every declaration is plain C++.
-const STANDARD_HEADERS: [&str; 6] =
-    ["algorithm", "builtin/c_types.h", "limits", "stdint.h", "type_traits", "utility"];
+const STANDARD_HEADERS: [&str; 7] = [
+    "algorithm",
+    "builtin/c_types.h",
+    "builtin/rare_traits.h",
+    "limits",
+    "stdint.h",
+    "type_traits",
+    "utility",
+];
 
 /// The part of `std` that NVRTC defines.
 const BUILT_INTO_NVRTC: [&str; 3] = ["forward", "initializer_list", "move"];
@@ -265,8 +272,10 @@ impl<'a> Selector<'a> {
         self.cx.source.tokens[pos as usize].kind == kind.into()
     }
 
+    /// PyTorch's stand-in is plain CUDA that NVRTC lacks, so it counts as the user's.
     fn bundled_path(&self, item: &Item) -> Option<&'a str> {
         let sources = &self.cx.unit.sources;
         bundled_path(sources.file(sources.outermost(self.cx.span_at(item.tokens.start)))?)
+            .filter(|&path| path != "torch.h")
     }
 }

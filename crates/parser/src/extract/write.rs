@@ -32,9 +32,11 @@ pub(super) fn ranges(unit: &Preprocessed, mut text: String, ranges: &[TokenRange
             }
             place = Some((at.file.start, at.line));
         }
-        // `<=>` is two tokens here, and one to NVRTC.
+        // `<=>` and a literal with a suffix are two tokens here, and one to NVRTC.
         let is_spaceship = (previous, token.kind) == (Punct::Le.into(), Punct::Gt.into());
-        if !is_spaceship && !text.ends_with('\n') {
+        let is_suffix = matches!(previous, TokenKind::Char(_) | TokenKind::Str(_))
+            && matches!(token.kind, TokenKind::Ident(_));
+        if !is_spaceship && !is_suffix && !text.ends_with('\n') {
             text.push(' ');
         }
         text += unit.symbols.spelling(token.kind);

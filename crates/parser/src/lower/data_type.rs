@@ -44,6 +44,12 @@ impl Describer {
                 length: if let Length::Known(length) = length { length as u32 } else { 0 },
             },
             Kind::Class(class) => self.class(class)?,
+            Kind::MemberPointer(_) => {
+                return Err(Error::unsupported(
+                    self.span,
+                    "sharing a pointer to a member with the host",
+                ));
+            }
             _ => match ty.representation() {
                 Some(arithmetic) => DataType::Scalar(scalar(arithmetic, self.span)?),
                 None => opaque(ty),

@@ -226,6 +226,7 @@ impl<'s, 'a> Emitter<'s, 'a> {
         let span = expr.span;
         Ok(Some(match expr.kind {
             ExprKind::Const(value) | ExprKind::Zero(value) => self.at(span).constant(value),
+            ExprKind::IsConstant => self.at(span).constant(false),
             ExprKind::Object(object) => self.object(object, span)?,
             ExprKind::Placeholder(placeholder) => {
                 self.address(self.placeholders[&placeholder], span)

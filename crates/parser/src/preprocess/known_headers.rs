@@ -46,11 +46,15 @@ const SYSTEM: &str = "aio.h alloca.h arpa/* byteswap.h conio.h cpuid.h direct.h 
     syslog.h termios.h threads.h tmmintrin.h unistd.h utime.h values.h windows.h Windows.h \
     x86intrin.h xmmintrin.h";
 
-const HOST_LIBRARIES: &str = "ATen/* c10/* torch/* pybind11/* Python.h mpi.h EGL/* GL/* GLES* \
+const PYTORCH: &str = "ATen/* c10/* THC/* torch/*";
+
+const HOST_LIBRARIES: &str = "pybind11/* Python.h mpi.h EGL/* GL/* GLES* \
     GLFW/* GLUT/* OpenGL/* X11/* vulkan/* opencv/* opencv2/* gtest/*";
 
 fn listed(list: &str, path: &str) -> bool {
     list.split(' ').any(|entry| match entry.strip_suffix('*') {
+        // Many a project has a `cuda` folder of its own. The headers of libcu++ have no extension.
+        Some(start @ "cuda/") => path.starts_with(start) && !path.contains('.'),
         Some(start) => path.starts_with(start),
         None => path == entry,
     })
@@ -68,6 +72,11 @@ pub fn is_from_toolkit(path: &str) -> bool {
     listed(CUDA_IN_PRELUDE, path) || listed(TOOLKIT, path)
 }
 
+/// Whether `torch.h` stands in for it.
+pub fn is_from_pytorch(path: &str) -> bool {
+    listed(PYTORCH, path)
+}
+
 /// Whether including it adds nothing that device code can use.
 pub fn is_in_prelude(path: &str) -> bool {
     listed(CUDA_IN_PRELUDE, path) || spellings(path).any(|name| listed(C_IN_PRELUDE, &name))
@@ -75,6 +84,6 @@ pub fn is_in_prelude(path: &str) -> bool {
 
 /// Whether it can be left out, because its macros do not change what a kernel means.
 pub fn is_skipped(path: &str) -> bool {
-    let lists = [TOOLKIT, C, CPP, SYSTEM, HOST_LIBRARIES];
+    let lists = [TOOLKIT, C, CPP, SYSTEM, PYTORCH, HOST_LIBRARIES];
     spellings(path).any(|name| lists.iter().any(|list| listed(list, &name)))
 }

@@ -7,7 +7,9 @@ use super::headers::{FileId, Header, HeaderName, Headers};
 use super::lexer::{Lexeme, Lexer, spell};
 use super::macros::{Macro, Macros};
 use super::packing::Packing;
-use super::{Punct, Result, Symbol, TokenKind, condition, fail, limits, literal, or_fail};
+use super::{
+    Punct, Result, Symbol, TokenKind, condition, fail, known_headers, limits, literal, or_fail,
+};
 
 /// The directives that end a conditional's group of lines.
 const GROUP_ENDS: [&str; 5] = ["elif", "elifdef", "elifndef", "else", "endif"];
@@ -188,6 +190,13 @@ impl<'a> Reader<'a> {
         let from = self.file().id;
         let found = self.headers.find(&header, from, &mut context.sources)?;
         let HeaderName { path, span, .. } = header;
+        let found = match found {
+            Header::Skipped if known_headers::is_from_pytorch(&path) => {
+                self.skipped_headers.push((path.clone(), span));
+                self.headers.bundled("torch.h", &mut context.sources).map_or(found, Header::File)
+            }
+            _ => found,
+        };
         match found {
             Header::File(id) => {
                 let file = &self.headers.files[id];

@@ -95,7 +95,7 @@ pub fn common_pointer<'a>(
     for candidate in [left.ty, right.ty] {
         let candidate = match candidate.kind {
             Kind::Pointer(pointee) => pointee.qualified(quals).pointer(b.cx),
-            Kind::Nullptr => candidate,
+            Kind::MemberPointer(_) | Kind::Nullptr => candidate,
             _ => continue,
         };
         let converts = |one| Ok(conversion::standard(b.cx, one, candidate)?.is_some());

@@ -8,7 +8,7 @@ use super::names::{self, Names};
 use super::special::{self, Part};
 use super::stmt::Checker;
 use super::tree::{Expr, Stmt};
-use super::{class, layout, packs, virtuals};
+use super::{class, equality, layout, packs, virtuals};
 use crate::error::{Result, bail};
 use crate::syntax::ast::{Body, FunctionBody, Id, MemberInit};
 use crate::syntax::{self};
@@ -47,6 +47,9 @@ fn prologue<'a>(
             Ok(construct(function, b, object, initializers)?.into_iter().map(Stmt::Expr).collect())
         }
         (_, _, [first, ..]) => bail!(first.name.span, "only a constructor can initialise members"),
+        (Id::Operator(op), ..) if function.is_defaulted() => {
+            Ok(vec![equality::body(function, op)?])
+        }
         (Id::Destructor, Some(object), _) => {
             let reset = virtuals::set_table(b, object)?.map(Stmt::Expr);
             Ok(reset

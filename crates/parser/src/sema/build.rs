@@ -117,7 +117,8 @@ impl<'a> Build<'a> {
 
     /// What a template's pointer or reference parameter stands for.
     pub fn address_constant(self, ty: Type<'a>, object: Object<'a>) -> &'a Expr<'a> {
-        let place = self.object(object, ty.pointee().unwrap_or(ty.without_reference()));
+        let method = ty.member_pointer().map(|(_, method)| method);
+        let place = self.object(object, ty.pointee().or(method).unwrap_or(ty.without_reference()));
         if ty.is_reference() { place } else { self.address_as(place, ty) }
     }
 

@@ -1,19 +1,18 @@
-//! What the compiler provides and no header can: launch variables, type traits, `new`, `delete`.
+//! What the compiler provides and no header can: launch variables and type traits.
 
 use cuda2wasm_format::abi;
-use cuda2wasm_ir::{Axis, BinaryOp, Span, Special};
+use cuda2wasm_ir::{Axis, Span, Special};
 
 use super::build::Build;
 use super::entity::Entity;
-use super::expr::{self, Operand};
-use super::init::{self, Initializer};
+use super::expr::Operand;
 use super::lookup::Filter;
 use super::scope::Scope;
 use super::template::{self, Given};
 use super::tree::{Expr, ExprKind, Object};
 use super::types::{Arg, Kind, Type};
 use super::{
-    arithmetic, call, class, conversion, declare, layout, names, special, type_expr, virtuals,
+    aggregate, class, conversion, declare, init, layout, names, special, type_expr, virtuals,
 };
 use crate::error::{Error, Result, bail, recover};
 use crate::syntax::ast::{self, Ident, Name, Pos};
@@ -86,6 +85,7 @@ pub fn call<'a>(b: Build<'a>, name: &str, args: &[Operand<'a>]) -> Result<Option
                 }),
             ],
         ) => b.prvalue(ExprKind::Fail(text), Type::VOID),
+        ("__builtin_is_constant_evaluated", []) => b.prvalue(ExprKind::IsConstant, Type::BOOL),
         ("__builtin_addressof", &[Operand::Expr(place)]) => b.address(b.glvalue(place)?),
         _ => return Ok(None),
     }))
@@ -126,6 +126,12 @@ fn type_trait<'a>(b: Build<'a>, name: &str, types: &[Type<'a>]) -> Result<Option
         ("empty", &[ty]) => ty.class().is_some() && layout::of(ty, b.span)?.data_size == 0,
         ("polymorphic", [ty]) => ty.class().map_or(Ok(false), virtuals::is_polymorphic)?,
         ("abstract", [ty]) => ty.class().map_or(Ok(None), virtuals::pure_function)?.is_some(),
+        ("aggregate", &[ty]) => aggregate::is_aggregate(ty)?,
+        ("standard_layout", &[ty]) => layout::is_standard(ty)?,
+        ("trivially_constructible", &[ty]) => special::has_trivial_default(ty)?,
+        ("trivially_constructible", &[ty, from]) if from.without_reference().kind == ty.kind => {
+            special::has_trait(ty, |traits| traits.trivial_copy)?
+        }
         ("trivially_copyable", &[ty]) => is_copyable(ty)?,
         ("trivially_destructible", &[ty]) => {
             special::has_trait(ty, |traits| traits.trivial_destroy)?
@@ -147,86 +153,4 @@ fn type_trait<'a>(b: Build<'a>, name: &str, types: &[Type<'a>]) -> Result<Option
         }
         _ => return Ok(None),
     }))
-}
-
-/// Calls the bundled `malloc` or `free`.
-fn heap<'a>(
-    scope: &'a Scope<'a>,
-    b: Build<'a>,
-    function: &str,
-    arg: &'a Expr<'a>,
-) -> Result<&'a Expr<'a>> {
-    let name = name(scope, function, b.span)
-        .ok_or_else(|| Error::unsupported(b.span, "the device heap"))?;
-    call::by_name(scope.root(), b, name, b.cx.slice(&[arg.into()]), false)
-}
-
-pub fn new<'a>(scope: &'a Scope<'a>, b: Build<'a>, syntax: &ast::New<'a>) -> Result<&'a Expr<'a>> {
-    let ty = type_expr::resolve(scope, syntax.ty)?;
-    let value = init::initialize(b.cx, ty, Initializer::check(scope, syntax.init)?, b.span)?;
-    let count = syntax
-        .count
-        .map(|count| init::copy(b.cx, Type::SIZE, expr::operand(scope, count)?))
-        .transpose()?;
-    if count.is_some()
-        && !matches!(
-            syntax.init,
-            ast::Init::None
-                | ast::Init::Direct([])
-                | ast::Init::List(ast::Expr { kind: ast::ExprKind::List([]), .. })
-        )
-    {
-        return Err(Error::unsupported(b.span, "`new[]` with initial values"));
-    }
-    b.share(count.unwrap_or_else(|| b.integer(Type::SIZE, 1)), |count| {
-        let size = b.binary(
-            BinaryOp::Mul,
-            count,
-            b.integer(Type::SIZE, layout::of(ty, b.span)?.size.into()),
-        );
-        let memory = match *expr::operands(scope, syntax.placement)? {
-            [] => heap(scope, b, "malloc", size)?,
-            [place] => init::copy(b.cx, Type::VOID.pointer(b.cx), place)?,
-            _ => return Err(Error::unsupported(b.span, "a user-defined `operator new`")),
-        };
-        b.share(arithmetic::convert(b, memory, ty.pointer(b.cx)), |pointer| {
-            let effect = match syntax.count {
-                Some(_) => b.repeat(count, |index| {
-                    Ok(b.initialize(b.deref(b.advance(pointer, index)?), value))
-                })?,
-                None => b.initialize(b.deref(pointer), value),
-            };
-            let effect = effect.map(|effect| unless_null(b, pointer, effect));
-            Ok(b.sequence(effect.as_slice(), Some(pointer)))
-        })
-    })
-}
-
-pub fn delete<'a>(
-    scope: &'a Scope<'a>,
-    b: Build<'a>,
-    operand: &'a Expr<'a>,
-    is_array: bool,
-) -> Result<&'a Expr<'a>> {
-    let pointer = b.value(operand)?;
-    let Some(ty) = pointer.ty.pointee() else {
-        bail!(b.span, "`delete` needs a pointer, and this is `{}`", pointer.ty)
-    };
-    if is_array && !special::has_trait(ty, |traits| traits.trivial_destroy)? {
-        return Err(Error::unsupported(b.span, "`delete[]` of objects with destructors"));
-    }
-    b.share(pointer, |pointer| {
-        let destroy = unless_null(b, pointer, call::destroy(b, b.deref(pointer))?);
-        let free =
-            heap(scope, b, "free", arithmetic::convert(b, pointer, Type::VOID.pointer(b.cx)))?;
-        Ok(b.sequence(&[destroy, free], None))
-    })
-}
-
-fn unless_null<'a>(b: Build<'a>, pointer: &'a Expr<'a>, effect: &'a Expr<'a>) -> &'a Expr<'a> {
-    b.conditional(
-        arithmetic::convert(b, pointer, Type::BOOL),
-        b.sequence(&[effect], None),
-        b.void(),
-    )
 }

@@ -6,6 +6,7 @@ use super::build::Build;
 use super::entity::{Entity, Function, Overload, require_supported};
 use super::expr::{self, Operand};
 use super::lookup::{self, Filter};
+use super::member_pointers::Bound;
 use super::overload::{self, Call};
 use super::scope::Scope;
 use super::tree::{Expr, ExprKind, Object};
@@ -19,7 +20,7 @@ use crate::preprocess::Punct;
 use crate::syntax::ast::{self, Body, Id, Name};
 
 /// Whether a call of a virtual function goes to the object's overrider.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dispatch {
     Static,
     Dynamic,
@@ -55,6 +56,24 @@ pub fn check<'a>(
                     member::access(scope, b, object, entity)?,
                     expr::operands(scope, args)?,
                 ),
+            }
+        }
+        ast::ExprKind::Binary(op @ (Punct::DotStar | Punct::ArrowStar), left, right)
+            if let Some(bound) =
+                Bound::new(b, op, expr::check(scope, left)?, expr::check(scope, right)?)? =>
+        {
+            let args = expr::operands(scope, args)?;
+            match bound.member.function() {
+                Some(ty) if ty.quals.contains(bound.object.ty.quals) => {
+                    through(b, bound.pointer, ty, Some(b.address(bound.object)), args)
+                }
+                Some(_) => bail!(
+                    b.span,
+                    "`{}` cannot be called on a `{}`",
+                    bound.pointer.ty,
+                    bound.object.ty
+                ),
+                None => value(scope, b, bound.field(b)?, args),
             }
         }
         _ => value(scope, b, expr::check(scope, callee)?, expr::operands(scope, args)?),
@@ -170,20 +189,36 @@ fn value<'a>(
     if let Some(result) = operators::member_operator(scope, b, Punct::LParen, callee, args)? {
         return Ok(result);
     }
-    let pointer = b.value(callee)?;
+    let pointer = b.value(operators::as_builtin(b, callee, None)?)?;
     let Some(ty) = pointer.ty.pointee().and_then(Type::function) else {
         bail!(callee.span, "a `{}` cannot be called", callee.ty);
     };
+    through(b, pointer, ty, None, args)
+}
+
+/// Calls through a pointer to a function, or to a method of the object at `this`.
+fn through<'a>(
+    b: Build<'a>,
+    pointer: &'a Expr<'a>,
+    ty: &FunctionType<'a>,
+    this: Option<&'a Expr<'a>>,
+    args: &'a [Operand<'a>],
+) -> Result<&'a Expr<'a>> {
     if args.len() < ty.params.len() || (args.len() > ty.params.len() && !ty.variadic) {
         bail!(b.span, "`{}` cannot be called with {} arguments", pointer.ty, args.len());
     }
     match pointer.kind {
         ExprKind::Same(&Expr { kind: ExprKind::Object(Object::Function(known)), .. })
-            if known.ty == ty =>
+            if known.ty == ty && this.is_none() =>
         {
             build(b, known, None, args, Dispatch::Static)
         }
-        _ => Ok(finish(b, pointer, &arguments(b, ty, args)?, ty.result)),
+        _ => Ok(finish(
+            b,
+            pointer,
+            &this.into_iter().chain(arguments(b, ty, args)?).collect::<Vec<_>>(),
+            ty.result,
+        )),
     }
 }
 
@@ -248,10 +283,12 @@ pub fn build<'a>(
         (None, _) => return Ok(finish(b, callee, &args, result)),
     };
     let object = member::part(b, b.glvalue(object)?, class)?;
-    if let (true, &[source]) = (function.is_defaulted(), &*args) {
+    if let (true, Id::Operator(Punct::Eq), &[source]) =
+        (function.is_defaulted(), function.id, &*args)
+    {
         return special::assign_parts(b, object, b.deref(source));
     }
-    let slot = if dispatch == Dispatch::Dynamic { virtuals::slot_of(function)? } else { None };
+    let slot = virtuals::slot_for(function, dispatch)?;
     let call =
         |callee, object| Ok(finish(b, callee, &[vec![b.address(object)], args].concat(), result));
     match slot {

@@ -4,7 +4,7 @@ use super::build::Build;
 use super::expr::Operand;
 use super::tree::{Expr, ExprKind};
 use super::types::{Kind, RefKind, Type};
-use super::{arithmetic, conversion, init, member};
+use super::{arithmetic, conversion, init, member, member_pointers};
 use crate::error::{Error, Result, recover};
 use crate::syntax::ast::CastKind;
 
@@ -67,6 +67,9 @@ fn related<'a>(
         Kind::Reference(&to, _) if is_addressable(operand) => (b.address(operand), operand.ty, to),
         Kind::Pointer(&to) if let Some(from) = operand.ty.decayed(b.cx).pointee() => {
             (b.value(operand)?, from, to)
+        }
+        _ if member_pointers::distance(ty, operand.ty)?.is_some() => {
+            return member_pointers::convert(b, b.value(operand)?, ty).map(Some);
         }
         _ if ty.representation().is_some() && operand.ty.representation().is_some() => {
             return Ok(Some(arithmetic::convert(b, b.value(operand)?, ty)));

@@ -6,9 +6,10 @@ use std::fmt::Display;
 use cuda2wasm_ir::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::entity::{Entity, Instance, Template};
+use super::entity::{Entity, Function, Instance, Template};
 use super::out_of_line::Attachment;
 use super::scope::{Binding, Scope};
+use super::thunks::Thunk;
 use super::types::{Arg, Type};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -36,6 +37,7 @@ pub struct Context<'a> {
     /// The class or enum that the specifier at each place defines in each scope.
     pub defined_types: Table<(&'a Scope<'a>, Pos), Type<'a>>,
     pub instances: Table<(&'a Template<'a>, &'a [Arg<'a>]), &'a Lazy<Entity<'a>>>,
+    pub thunks: Table<Thunk<'a>, &'a Function<'a>>,
     /// The template instance whose code is being checked.
     pub instantiating: Cell<Option<&'a Instance<'a>>>,
     template_names: OnceCell<FxHashSet<Symbol>>,
@@ -58,6 +60,7 @@ impl<'a> Context<'a> {
             specialized_for: Table::default(),
             defined_types: Table::default(),
             instances: Table::default(),
+            thunks: Table::default(),
             instantiating: Cell::new(None),
             template_names: OnceCell::new(),
             failures: RefCell::default(),
@@ -95,7 +98,14 @@ impl<'a> Context<'a> {
                 };
                 self.source.arena.alloc_str(&["operator", punct.as_str(), closing].concat())
             }
-            Id::OtherOperator | Id::Conversion => "operator",
+            Id::Allocation(keyword, is_array) => self.source.arena.alloc_str(
+                &["operator ", keyword.as_str(), if is_array { "[]" } else { "" }].concat(),
+            ),
+            Id::Literal(suffix) => self
+                .source
+                .arena
+                .alloc_str(&["operator\"\"", &self.source.symbols[suffix]].concat()),
+            Id::Conversion => "operator",
             Id::Constructor => "constructor",
             Id::Destructor => "destructor",
             Id::This | Id::Closure => "this",

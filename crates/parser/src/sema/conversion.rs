@@ -11,7 +11,7 @@ use super::expr::Operand;
 use super::overload::{self, Call, Choice, Viable};
 use super::tree::{Category, Expr, ExprKind, Object};
 use super::types::{Arithmetic, Kind, Length, Quals, RefKind, Type};
-use super::{class, deduce, function, init, lambda, lookup, special};
+use super::{class, deduce, function, init, lambda, lookup, member_pointers, special};
 use crate::error::{Result, recover};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::Id;
@@ -19,6 +19,8 @@ use crate::syntax::ast::Id;
 /// How good a conversion is.
 #[derive(Clone, Copy, Default)]
 pub struct Score<'a> {
+    /// For a braced list, the length of the array that it fills, or 0 for an `initializer_list`.
+    list: Option<u64>,
     pub tier: Tier,
     /// The constructor or conversion function of a user-defined conversion.
     via: Option<&'a Function<'a>>,
@@ -69,6 +71,10 @@ impl<'a> Score<'a> {
 
     /// `Less` is better.
     pub fn compare(&self, other: &Self) -> Ordering {
+        let [list, other_list] = [self, other].map(|score| score.list.unwrap_or(u64::MAX));
+        if list != other_list {
+            return list.cmp(&other_list);
+        }
         if self.tier != other.tier || self.via != other.via {
             return self.tier.cmp(&other.tier);
         }
@@ -97,13 +103,13 @@ pub fn implicit<'a>(
         Operand::List([only], _) if !to.without_reference().is_compound() => {
             return implicit(cx, *only, to, may_be_user);
         }
-        Operand::List(elements, _) if let Some(element) = to.without_reference().list_element() => {
+        Operand::List(elements, _) if let Some((element, length)) = sequence(to, elements) => {
             let mut worst = Score::default();
             for &one in elements {
                 let Some(score) = implicit(cx, one, element, may_be_user)? else { return Ok(None) };
                 worst = std::cmp::max_by(worst, score, Score::compare);
             }
-            return Ok(Some(worst));
+            return Ok(Some(Score { list: Some(length), ..worst }));
         }
         _ => {
             let is_class = to.without_reference().class().is_some();
@@ -126,7 +132,9 @@ pub fn implicit<'a>(
         (Kind::Reference(_, kind), Some(distance)) => {
             let binds =
                 target.quals.contains(value.ty.quals) && accepts(kind, target, value.category);
-            return Ok(binds.then(|| Score::upcast(distance).bound(kind, target.quals)));
+            let pointee = value.ty.decayed(cx).pointee().map(|pointee| pointee.quals);
+            return Ok(binds
+                .then(|| Score { pointee, ..Score::upcast(distance) }.bound(kind, target.quals)));
         }
         (Kind::Class(_), Some(distance)) => Some(Score::upcast(distance)),
         (Kind::Reference(_, kind), None) if accepts(kind, target, Category::Prvalue) => {
@@ -147,6 +155,21 @@ pub fn implicit<'a>(
         }),
         Choice::Ambiguous(..) => Some(Score { tier: Tier::User, ..Score::default() }),
     })
+}
+
+/// If a parameter of type `to` takes `elements` one by one: their type, and how a [`Score`] has it.
+fn sequence<'a>(to: Type<'a>, elements: &[Operand]) -> Option<(Type<'a>, u64)> {
+    let target = to.without_reference();
+    match (to.kind, target.kind) {
+        (Kind::Reference(_, kind), Kind::Array(&element, Length::Known(length)))
+            if elements.len() as u64 <= length
+                && !element.is_compound()
+                && accepts(kind, target, Category::Prvalue) =>
+        {
+            Some((element, length))
+        }
+        _ => target.list_element().map(|element| (element, 0)),
+    }
 }
 
 /// Whether a reference to `referent` can bind to something of this category.
@@ -192,17 +215,23 @@ pub fn standard<'a>(cx: Cx<'a>, value: &'a Expr<'a>, to: Type<'a>) -> Result<Opt
             Score { pointee: Some(to.quals), ..score }
         }
         (Kind::Class(_), Kind::Pointer(&wanted)) if wanted.function().is_some() => {
-            let function = lambda::as_function(Build::at(cx, value.span), value)?;
+            let function = lambda::as_function(Build::at(cx, value.span), value, to)?;
             return Ok(function
                 .filter(|function| function.ty == wanted)
                 .map(|_| Score::ranked(Rank::Conversion)));
         }
+        (Kind::MemberPointer(_), Kind::MemberPointer(_)) => {
+            return Ok(member_pointers::distance(from, to)?.map(Score::upcast));
+        }
         (Kind::Class(_) | Kind::Void, _) => return Ok(None),
         (from, to) if from == to => Score::default(),
-        (_, Kind::Pointer(_) | Kind::Nullptr) if is_null => Score::ranked(Rank::Conversion),
-        (Kind::Pointer(_) | Kind::Nullptr, Kind::Arithmetic(Arithmetic::Bool)) => {
-            Score { pointer_to_bool: true, ..Score::ranked(Rank::Conversion) }
+        (_, Kind::Pointer(_) | Kind::MemberPointer(_) | Kind::Nullptr) if is_null => {
+            Score::ranked(Rank::Conversion)
         }
+        (
+            Kind::Pointer(_) | Kind::MemberPointer(_) | Kind::Nullptr,
+            Kind::Arithmetic(Arithmetic::Bool),
+        ) => Score { pointer_to_bool: true, ..Score::ranked(Rank::Conversion) },
         (_, Kind::Arithmetic(to)) if let Some(promoted) = from.promoted() => {
             let is_own = matches!(from.kind, Kind::Enum(it) if it.is_fixed && it.underlying == to);
             let is_promotion = is_own

@@ -1,5 +1,7 @@
 //! Enters indexed declarations into scopes, and works out what each declares when asked.
 
+use std::num::NonZeroU16;
+
 use cuda2wasm_ir::Span;
 
 use super::build::Build;
@@ -217,8 +219,11 @@ pub fn declarator<'a>(
     if declaration.keywords.has(Keyword::Typedef) {
         let (ty, span) = (type_expr::resolve(scope, declarator.ty)?, declarator.name.span);
         require_supported(declarator.attributes, span)?;
-        let align = layout::requested_alignment(scope, declarator.attributes)?.ilog2() as u8;
-        return Ok(Entity::Type(Type { align: TypedefAlignment(align.max(ty.align.0)), ..ty }));
+        let align = layout::requested_alignment(scope, declarator.attributes)?;
+        let is_aligned =
+            declarator.attributes.iter().any(|one| matches!(one, ast::Attribute::Aligned(_)));
+        let align = NonZeroU16::new(align as u16).filter(|_| is_aligned).or(ty.align.0);
+        return Ok(Entity::Type(Type { align: TypedefAlignment(align), ..ty }));
     }
     if let TypeKind::Function(..) = declarator.ty.kind {
         let function = function::declare(scope, scope, declaration.keywords, declarator, None)?;

@@ -14,7 +14,7 @@ use super::expr::Operand;
 use super::template::{self, Given, Slots};
 use super::tree::Category;
 use super::types::{Arg, FunctionType, Kind, Length, Quals, RefKind, Type};
-use super::{class, function, packs, type_expr};
+use super::{class, function, member_pointers, packs, type_expr};
 use crate::error::{Result, bail};
 use crate::syntax::ast::{TemplateParam, TypeKind};
 
@@ -89,6 +89,10 @@ impl<'a> Deduction<'a> {
             (_, Arg::Expansion(_)) => false,
             (Arg::Param(index), _) => self.bind(index as usize, actual),
             (Arg::Type(pattern), Arg::Type(actual)) => self.exact(pattern, actual),
+            // What looked like a function's type may be a cast, as in `bool(T::value)`.
+            (Arg::Type(pattern), Arg::Number(..)) => {
+                pattern.function().is_some() && pattern.is_dependent()
+            }
             (Arg::Type(pattern), Arg::Opaque) => self.exact(pattern, Kind::Opaque.into()),
             _ => same(pattern, actual),
         }
@@ -267,11 +271,13 @@ impl<'a> Deduction<'a> {
                     || self.length(length, Length::Known(elements.len() as u64)))
             }
             Operand::Overloads(set) => {
-                let types = set
-                    .overloads
-                    .iter()
-                    .filter_map(|one| one.function())
-                    .map(|one| Type::from(Kind::Function(one.ty)));
+                let types =
+                    set.overloads.iter().filter_map(|one| one.function()).map(|one| {
+                        match (one.this.and(one.class()), Kind::Function(one.ty).into()) {
+                            (Some(class), ty) => member_pointers::type_of(class, ty),
+                            (None, ty) => ty,
+                        }
+                    });
                 let mut fitting = types.filter_map(|ty| {
                     let mut attempt = self.clone();
                     let actual = if pattern.is_reference() { ty } else { ty.decayed(self.cx) };

@@ -4,6 +4,7 @@ use std::fmt::{Display, Formatter, Result, Write};
 
 use super::entity::{Class, Entity, Function, Instance, Template, Variable};
 use super::expr::Operand;
+use super::member_pointers;
 use super::scope::{Scope, ScopeKind};
 use super::tree::Object;
 use super::types::{Arg, Arithmetic, FunctionType, Kind, Length, Quals, RefKind, Type};
@@ -113,13 +114,28 @@ impl Printer {
                             .push(format_args!("({ty}){}", enumeration.underlying.value_of(value))),
                     }
                 }
+                _ if let Some((class, member)) = ty.member_pointer()
+                    && let Some(field) = member_pointers::field_at(class, member, value) =>
+                {
+                    self.push(format_args!("&{class}::{}", class.cx().spell(field.id)))
+                }
+                (Kind::MemberPointer(_), _) if value.bits() != 0 => {
+                    self.push(format_args!("({ty}){}", value.bits() - 1))
+                }
                 (_, Some(Arithmetic::Bool)) => self.push(value.bits() != 0),
                 (_, Some(number)) if number.is_float() => self.push(value.float()),
                 (_, Some(number)) => self.push(number.value_of(value)),
                 (_, None) => self.push("nullptr"),
             },
-            Arg::Address(_, Object::Function(function)) => self.function(function),
-            Arg::Address(_, Object::Variable(variable)) => self.variable(variable),
+            Arg::Address(_, Object::Function(function)) => {
+                self.push(if function.this.is_some() { "&" } else { "" });
+                self.function(function);
+            }
+            Arg::Address(ty, Object::Variable(variable)) => {
+                let is_address = ty.pointee().is_some() && variable.ty.element().is_none();
+                self.push(if is_address { "&" } else { "" });
+                self.variable(variable);
+            }
             Arg::Template(template) => self.template(template),
             Arg::Pack(elements) => self.list(elements.iter().copied(), Self::arg),
             Arg::Address(_, Object::String(_))
@@ -139,7 +155,7 @@ impl Printer {
         let mark = match ty.kind {
             Kind::Array(element, _) => return self.before_name(element.qualified(ty.quals)),
             Kind::Function(function) => return self.before_name(function.result),
-            Kind::Pointer(&inner) => Some((inner, "*")),
+            Kind::Pointer(&inner) | Kind::MemberPointer(&[_, inner]) => Some((inner, "*")),
             Kind::Reference(&inner, kind) => {
                 Some((inner, if kind == RefKind::Lvalue { "&" } else { "&&" }))
             }
@@ -148,6 +164,11 @@ impl Printer {
         if let Some((inner, mark)) = mark {
             self.before_name(inner);
             self.push(if needs_parentheses(inner) { " (" } else { "" });
+            if let Kind::MemberPointer(&[class, _]) = ty.kind {
+                self.push(if needs_parentheses(inner) { "" } else { " " });
+                self.ty(class);
+                self.push("::");
+            }
             self.push(mark);
             return words(ty.quals).for_each(|word| self.push(format_args!(" {word}")));
         }
@@ -165,7 +186,7 @@ impl Printer {
                     enumeration.name
                 });
             }
-            Kind::MemberPointer([class, member]) => self.push(format_args!("{member} {class}::*")),
+
             Kind::Auto => self.push("auto"),
             Kind::DecltypeAuto => self.push("decltype(auto)"),
             _ => self.push("_"),
@@ -174,7 +195,9 @@ impl Printer {
 
     fn after_name(&mut self, ty: Type) {
         match ty.kind {
-            Kind::Pointer(&inner) | Kind::Reference(&inner, _) => {
+            Kind::Pointer(&inner)
+            | Kind::Reference(&inner, _)
+            | Kind::MemberPointer(&[_, inner]) => {
                 self.push(if needs_parentheses(inner) { ")" } else { "" });
                 self.after_name(inner);
             }

@@ -13,6 +13,7 @@ use super::scope::Scope;
 use super::special::Traits;
 use super::tree::{Expr, Stmt};
 use super::types::{Arg, Arithmetic, FunctionType, Kind, Type};
+use super::virtuals::Table;
 use crate::error::{Error, Result};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{self, Access, Attribute, Id, KeywordSet};
@@ -96,7 +97,7 @@ pub struct Class<'a> {
     pub constructors: Lazy<&'a [Overload<'a>]>,
     pub assignments: Lazy<&'a [Overload<'a>]>,
     pub is_polymorphic: Lazy<bool>,
-    pub virtuals: Lazy<&'a [&'a Function<'a>]>,
+    pub virtuals: Lazy<&'a [Table<'a>]>,
     pub virtual_table: Lazy<&'a Variable<'a>>,
 }
 
@@ -237,6 +238,16 @@ impl<'a> Class<'a> {
         self.spec.is_some_and(|spec| spec.key == Keyword::Union)
     }
 
+    /// Whether it is the bundled class that stands for `__int128`, and if so whether it is signed.
+    pub fn as_wide_integer(&self) -> Option<bool> {
+        let is_signed = match self.name {
+            "__int128_t" => true,
+            "__uint128_t" => false,
+            _ => return None,
+        };
+        self.cx().is_library(self.span).then_some(is_signed)
+    }
+
     pub fn is_closure(&self) -> bool {
         self.spec.is_none()
     }
@@ -277,7 +288,7 @@ impl<'a> Function<'a> {
     }
 
     pub fn is_constexpr(&self) -> bool {
-        self.keywords.has_any(&[Keyword::Constexpr, Keyword::Consteval])
+        self.is_defaulted() || self.keywords.has_any(&[Keyword::Constexpr, Keyword::Consteval])
     }
 
     /// Whether it is a host function with types from headers that were never read.
@@ -382,9 +393,20 @@ impl<'a> Overload<'a> {
 
     /// Whether it is a member function that takes an object.
     pub fn is_method(self) -> bool {
-        self.home().class().is_some()
-            && !self.keywords().has_any(&[Keyword::Static, Keyword::Friend])
+        self.home().class().is_some() && !is_static(self.keywords(), self.id())
     }
+
+    fn id(self) -> Id {
+        match self {
+            Self::Function(function) => function.id,
+            Self::Template(template) => template.id,
+        }
+    }
+}
+
+/// Whether a function that is declared in a class takes no object.
+pub fn is_static(keywords: KeywordSet, id: Id) -> bool {
+    keywords.has_any(&[Keyword::Static, Keyword::Friend]) || matches!(id, Id::Allocation(..))
 }
 
 /// Whether a function declared with `keywords` in `home` exists only for the host.

@@ -3,7 +3,9 @@
 use super::build::Build;
 use super::entity::{Entity, Enum};
 use super::scope::{Scope, ScopeKind};
-use super::types::Arithmetic::{Int, Long, Unsigned, UnsignedLong};
+use super::types::Arithmetic::{
+    Int, Long, Short, SignedChar, Unsigned, UnsignedChar, UnsignedLong, UnsignedShort,
+};
 use super::types::{Arithmetic, Kind};
 use super::{constant, declare, expr, type_expr};
 use crate::error::{Result, bail};
@@ -19,17 +21,18 @@ pub fn define<'a>(scope: &'a Scope<'a>, spec: &'a EnumSpec<'a>) -> Result<&'a En
         None => spec.scoped.then_some(Int),
     };
     let values = values(scope, spec, fixed)?;
-    let first_holding = |types: [Arithmetic; 4]| {
+    let first_holding = |types: &[Arithmetic]| {
         let holds_all = |ty: &Arithmetic| values.iter().all(|&(_, value)| ty.holds(value));
-        types.into_iter().find(holds_all).unwrap_or(Long)
+        types.iter().copied().find(holds_all).unwrap_or(Long)
     };
     let enumeration = cx.alloc(Enum {
         name: cx.spell(spec.name.last.ident.id),
         scope: scope.child(ScopeKind::Block),
         scoped: spec.scoped,
         is_fixed: fixed.is_some(),
-        underlying: fixed.unwrap_or_else(|| first_holding([Unsigned, Int, UnsignedLong, Long])),
-        promoted: fixed.map_or_else(|| first_holding(PROMOTIONS), Arithmetic::promoted),
+        underlying: fixed
+            .unwrap_or_else(|| first_holding(&UNDERLYING[if spec.is_packed { 0 } else { 4 }..])),
+        promoted: fixed.map_or_else(|| first_holding(&PROMOTIONS), Arithmetic::promoted),
     });
     for (ident, value) in values {
         let value = Build::at(cx, ident.span).integer(Kind::Enum(enumeration).into(), value);
@@ -47,6 +50,9 @@ fn announce<'a>(scope: &'a Scope<'a>, ident: Ident, entity: Entity<'a>) {
     }
 }
 
+/// Only a packed enum can have one of the first four.
+const UNDERLYING: [Arithmetic; 8] =
+    [UnsignedChar, SignedChar, UnsignedShort, Short, Unsigned, Int, UnsignedLong, Long];
 const PROMOTIONS: [Arithmetic; 4] = [Int, Unsigned, Long, UnsignedLong];
 
 /// Until the closing brace, an enumerator is a plain integer.

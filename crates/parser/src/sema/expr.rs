@@ -10,9 +10,10 @@ use super::scope::Scope;
 use super::template::{self, Given};
 use super::tree::{Category, Expr, ExprKind, Object};
 use super::types::{Arithmetic, Kind, Length, Quals, RefKind, Type};
+use super::user_literals::Suffix;
 use super::{
-    builtins, call, cast, class_arguments, constant, constraints, deduce, function, lambda, layout,
-    member, names, packs, stmt, type_expr,
+    allocation, builtins, call, cast, class_arguments, constant, constraints, deduce, function,
+    lambda, layout, member, member_pointers, names, packs, stmt, type_expr,
 };
 use crate::error::{Error, Result, bail, recover};
 use crate::preprocess::literal::{self, Encoding, FloatKind, IntKind, Number};
@@ -86,7 +87,8 @@ impl<'a> OverloadSet<'a> {
     /// The functions that the name can mean, given the type of function that is wanted.
     pub fn candidates(&self, target: Type<'a>) -> Result<Vec<&'a Function<'a>>> {
         let target = target.without_reference();
-        let wanted = target.pointee().unwrap_or(target).function();
+        let method = target.member_pointer().map(|(_, method)| method);
+        let wanted = target.pointee().or(method).unwrap_or(target).function();
         let mut found = Vec::new();
         for &overload in self.overloads {
             let function = match overload {
@@ -130,8 +132,8 @@ impl<'a> OverloadSet<'a> {
 }
 
 pub fn function_value<'a>(b: Build<'a>, function: &'a Function<'a>) -> Result<&'a Expr<'a>> {
-    if function.this.is_some() {
-        return Err(Error::unsupported(b.span, "a pointer to a member"));
+    if let Some(class) = function.this.and(function.class()) {
+        return member_pointers::to_method(b, class, function);
     }
     Ok(b.object(Object::Function(function), function::full_type(function, b.span)?))
 }
@@ -188,9 +190,9 @@ pub fn operand<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<Op
             Ok(Operand::Designated(cx.alloc(designator), cx.alloc(operand(scope, value)?)))
         }
         Syntax::Prefix(Punct::Amp, inner)
-            if let Some(pointer) = member::pointer_to(scope, inner)? =>
+            if let Some(pointer) = member_pointers::address(scope, inner)? =>
         {
-            Ok(pointer.into())
+            Ok(pointer)
         }
         Syntax::Prefix(op, inner) => match operand(scope, inner)? {
             set @ Operand::Overloads(_) if op == Punct::Amp => Ok(set),
@@ -252,11 +254,19 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
         Syntax::Sizeof(of) => size(
             layout::of(type_expr::of_operand(scope, of)?.without_reference(), span)?.size.into(),
         ),
-        Syntax::Alignof(of) => size(
-            layout::of_storage(type_expr::of_operand(scope, of)?.without_reference(), span)?
-                .align
-                .into(),
-        ),
+        Syntax::Alignof(of) => {
+            let natural =
+                layout::of_storage(type_expr::of_operand(scope, of)?.without_reference(), span)?
+                    .align;
+            let asked = match template::argument(scope, of)? {
+                Given::Value(Operand::Expr(Expr {
+                    kind: ExprKind::Object(Object::Variable(it)),
+                    ..
+                })) => it.align,
+                _ => 1,
+            };
+            size(natural.max(asked).into())
+        }
         Syntax::SizeofPack(ident) => match packs::find(scope, ident) {
             Some(Entity::Pack(elements)) => size(elements.len() as u64),
             _ => bail!(ident.span, "`{}` is not a pack of known length", cx.spell(ident.id)),
@@ -264,10 +274,8 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
         Syntax::Fold(fold) => self::fold(scope, syntax, fold),
         Syntax::Lambda(lambda) => lambda::check(scope, b, lambda),
         Syntax::Statements(statements) => stmt::as_expression(scope, b, statements),
-        Syntax::New(new) => builtins::new(scope, b, new),
-        Syntax::Delete { pointer, array } => {
-            builtins::delete(scope, b, check(scope, pointer)?, array)
-        }
+        Syntax::New(new) => allocation::new(scope, b, new),
+        Syntax::Delete(pointer, form) => allocation::delete(scope, b, check(scope, pointer)?, form),
         Syntax::Trait(name, args) => {
             builtins::with_types(b, name, &template::arguments(scope, args)?)
         }
@@ -285,6 +293,14 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
             Ok(b.integer(Type::BOOL, constraints::are_met(scope, requires)?.into()))
         }
         Syntax::Unsupported(what) => Err(Error::unsupported(span, what)),
+        Syntax::Suffixed(literal, suffix) => {
+            Suffix::find(scope, b, &cx.source.symbols[suffix], syntax.pos)?
+                .on_text(value(scope, literal)?)
+        }
+        Syntax::Number(text) if let Some(end) = cx.source.symbols[text].find('_') => {
+            let (digits, suffix) = cx.source.symbols[text].split_at(end);
+            Suffix::find(scope, b, suffix, syntax.pos)?.on_number(digits)
+        }
         _ => literal(b, syntax.kind),
     }
 }
@@ -293,7 +309,7 @@ fn literal<'a>(b: Build<'a>, syntax: Syntax<'a>) -> Result<&'a Expr<'a>> {
     let symbols = b.cx.source.symbols;
     let invalid = |error| invalid_literal(b.span, error);
     match syntax {
-        Syntax::Number(text) => Ok(number(b, literal::number(&symbols[text]).map_err(invalid)?)),
+        Syntax::Number(text) => number(b, &symbols[text]),
         Syntax::Char(text) => {
             let character = literal::character(&symbols[text]).map_err(invalid)?;
             Ok(b.integer(
@@ -316,8 +332,8 @@ pub fn text(b: Build, tokens: &[Token]) -> Result<literal::Text> {
     literal::string(spellings).map_err(|error| invalid_literal(b.span, error))
 }
 
-fn number<'a>(b: Build<'a>, number: Number) -> &'a Expr<'a> {
-    match number {
+pub fn number<'a>(b: Build<'a>, spelling: &str) -> Result<&'a Expr<'a>> {
+    Ok(match literal::number(spelling).map_err(|error| invalid_literal(b.span, error))? {
         Number::Float(value, FloatKind::Float) => {
             b.constant(Arithmetic::Float.into(), (value as f32).into())
         }
@@ -339,7 +355,7 @@ fn number<'a>(b: Build<'a>, number: Number) -> &'a Expr<'a> {
             let bits = Const::new(ty.value_type().expect("an integer type"), value);
             b.prvalue(if value == 0 { ExprKind::Zero(bits) } else { ExprKind::Const(bits) }, ty)
         }
-    }
+    })
 }
 
 fn character_type<'a>(encoding: Encoding) -> Type<'a> {
@@ -351,7 +367,7 @@ fn character_type<'a>(encoding: Encoding) -> Type<'a> {
     })
 }
 
-fn string<'a>(b: Build<'a>, mut text: literal::Text) -> &'a Expr<'a> {
+pub fn string<'a>(b: Build<'a>, mut text: literal::Text) -> &'a Expr<'a> {
     text.bytes.resize(text.bytes.len() + text.encoding.size(), 0);
     let length = Length::Known((text.bytes.len() / text.encoding.size()) as u64);
     let ty = character_type(text.encoding).qualified(Quals::CONST).array(b.cx, length);

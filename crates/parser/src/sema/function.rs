@@ -8,7 +8,7 @@ use cuda2wasm_ir::Span;
 use super::build::Build;
 use super::context::Lazy;
 use super::entity::{
-    Class, Entity, Function, Instance, Overload, Parameter, Variable, is_host_only,
+    Class, Entity, Function, Instance, Overload, Parameter, Variable, is_host_only, is_static,
 };
 use super::out_of_line::{self, Addition};
 use super::scope::{Scope, ScopeKind};
@@ -33,7 +33,7 @@ pub fn declare<'a>(
     };
     let scope =
         outer.for_function(is_host_only(keywords, home)).child(ScopeKind::Function(ident.id));
-    let class = home.class().filter(|_| !keywords.has_any(&[Keyword::Static, Keyword::Friend]));
+    let class = home.class().filter(|_| !is_static(keywords, ident.id));
     let this = class.map(|class| bind_this(scope, class, prototype.quals, ident.span));
     let (ty, params) = signature(scope, result, prototype)?;
     Ok(cx.alloc(Function {
@@ -65,16 +65,38 @@ pub fn implicit<'a>(
         quals,
         reference,
     };
-    let params = param.map(|ty| {
-        let variable = cx.alloc(Variable::automatic(scope, "", ty, span));
-        Parameter { variable, default: None, restrict: false }
-    });
+    let params = param.map(|ty| unnamed_parameter(scope, ty, span));
     let this = Some(bind_this(scope, class, quals, span));
     cx.alloc(Function {
         this,
         params: cx.slice(params.as_slice()),
         ..blank(home, scope, id, cx.alloc(ty), span)
     })
+}
+
+/// A method with the parameters of `model` and no syntax, whose body its maker settles.
+pub fn like<'a>(model: &'a Function<'a>, result: Type<'a>) -> &'a Function<'a> {
+    let (cx, span, scope) =
+        (model.cx(), model.span, model.home.child(ScopeKind::Function(model.id)));
+    let params: Vec<_> =
+        model.ty.params.iter().map(|&ty| unnamed_parameter(scope, ty, span)).collect();
+    let function = cx.alloc(Function {
+        this: model.class().map(|class| bind_this(scope, class, model.ty.quals, span)),
+        params: cx.slice(&params),
+        keywords: KeywordSet::default().with(Keyword::Constexpr),
+        syntax: Body::None,
+        ..blank(model.home, scope, model.id, cx.alloc(FunctionType { result, ..*model.ty }), span)
+    });
+    function.definition.settle(Some(function));
+    function
+}
+
+fn unnamed_parameter<'a>(scope: &'a Scope<'a>, ty: Type<'a>, span: Span) -> Parameter<'a> {
+    Parameter {
+        variable: scope.cx.alloc(Variable::automatic(scope, "", ty, span)),
+        default: None,
+        restrict: false,
+    }
 }
 
 fn blank<'a>(

@@ -12,7 +12,10 @@ use super::overload::{self, Call, Choice};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
 use super::types::{Kind, Length, Quals, RefKind, Type};
-use super::{aggregate, arithmetic, call, conversion, deduce, lambda, layout, member, special};
+use super::{
+    aggregate, arithmetic, call, conversion, deduce, lambda, layout, member, member_pointers,
+    special,
+};
 use crate::error::{Error, Result, bail};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{Id, Init};
@@ -235,7 +238,10 @@ fn convert<'a>(
 
 /// Carries out a standard conversion.
 fn scalar<'a>(b: Build<'a>, operand: &'a Expr<'a>, ty: Type<'a>) -> Result<&'a Expr<'a>> {
-    let value = b.value(lambda::as_function(b, operand)?.unwrap_or(operand))?;
+    let value = b.value(lambda::as_function(b, operand, ty)?.unwrap_or(operand))?;
+    if ty.member_pointer().is_some() {
+        return member_pointers::convert(b, value, ty);
+    }
     match value.ty.pointee().and_then(Type::class).zip(ty.pointee().and_then(Type::class)) {
         Some((derived, base)) => {
             member::shift_pointer(b, value, member::offset(b, derived, base)?.into(), ty)

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::build::Build;
 use super::class::Definition;
+use super::context::Cx;
 
 use super::entity::{Class, Entity, Field, Overload, Storage, Template};
 use super::lookup::{self, Filter};
@@ -16,7 +17,7 @@ use super::types::{Kind, Quals, RefKind, Type};
 use super::{constant, deduce, expr, function, init, member, names, special};
 use crate::error::{Result, bail, recover};
 use crate::preprocess::{Keyword, Punct, TokenKind};
-use crate::syntax::ast::{self, Capture, Id, Ident, Lambda};
+use crate::syntax::ast::{self, Capture, Declaration, Id, Ident, Lambda};
 
 /// A closure type as its captures are added.
 struct Closure<'a> {
@@ -45,40 +46,15 @@ pub fn check<'a>(
     let fields: Vec<_> = closure.fields.iter().map(|&(field, _)| field).collect();
     class.definition.settle(Some(cx.alloc(Definition::of_closure(members, cx.slice(&fields)))));
 
-    let (declaration, declarator) = (lambda.call, &lambda.call.declarators[0]);
-    let id = declarator.name.last.ident.id;
-    let call = match declaration.templates {
-        [] => Overload::Function(function::declare(
-            members,
-            members,
-            declaration.keywords,
-            declarator,
-            None,
-        )?),
-        heads => Overload::Template(Template::new(members, id, b.span, heads, declaration)),
-    };
-    members.bind_everywhere(id, Entity::Functions(cx.slice(&[call])));
-    if lambda.captures.is_empty()
-        && lambda.default_by_reference.is_none()
-        && declaration.templates.is_empty()
-    {
-        let keywords = declaration.keywords.with(Keyword::Static);
-        let ast::TypeKind::Function(result, prototype) = declarator.ty.kind else {
-            unreachable!("a lambda is a function")
-        };
-        let kind = ast::TypeKind::Function(
-            result,
-            cx.alloc(ast::Prototype { quals: Quals::NONE, ..*prototype }),
-        );
-        let plain = cx.alloc(ast::Declarator {
-            ty: cx.alloc(ast::TypeExpr { kind, ..*declarator.ty }),
-            ..*declarator
-        });
-        let function = function::declare(members, members, keywords, plain, None)?;
-        function.definition.settle(Some(function));
+    let declaration = lambda.call;
+    members.bind_everywhere(
+        Id::Operator(Punct::LParen),
+        Entity::Functions(cx.slice(&[declare(members, declaration)?])),
+    );
+    if lambda.captures.is_empty() && lambda.default_by_reference.is_none() {
         members.bind_everywhere(
             Id::Invoker,
-            Entity::Functions(cx.slice(&[Overload::Function(function)])),
+            Entity::Functions(cx.slice(&[declare(members, without_object(cx, declaration))?])),
         );
     }
     b.build(class.into(), |object| {
@@ -87,16 +63,63 @@ pub fn check<'a>(
     })
 }
 
-/// The plain function that `value` converts to a pointer to, if it is a lambda with no captures.
-pub fn as_function<'a>(b: Build<'a>, value: &Expr<'a>) -> Result<Option<&'a Expr<'a>>> {
+/// A closure's `operator()`, or the plain function with the same body.
+fn declare<'a>(members: &'a Scope<'a>, declaration: &'a Declaration<'a>) -> Result<Overload<'a>> {
+    let declarator = &declaration.declarators[0];
+    let Ident { id, span, .. } = declarator.name.last.ident;
+    if !declaration.templates.is_empty() {
+        return Ok(Overload::Template(Template::new(
+            members,
+            id,
+            span,
+            declaration.templates,
+            declaration,
+        )));
+    }
+    let function = function::declare(members, members, declaration.keywords, declarator, None)?;
+    function.definition.settle(Some(function));
+    Ok(Overload::Function(function))
+}
+
+fn without_object<'a>(cx: Cx<'a>, call: &Declaration<'a>) -> &'a Declaration<'a> {
+    let declarator = call.declarators[0];
+    let ast::TypeKind::Function(result, prototype) = declarator.ty.kind else {
+        unreachable!("a lambda is a function")
+    };
+    let kind = ast::TypeKind::Function(
+        result,
+        cx.alloc(ast::Prototype { quals: Quals::NONE, ..*prototype }),
+    );
+    let plain =
+        ast::Declarator { ty: cx.alloc(ast::TypeExpr { kind, ..*declarator.ty }), ..declarator };
+    cx.alloc(Declaration {
+        keywords: call.keywords.with(Keyword::Static),
+        declarators: cx.slice(&[plain]),
+        ..*call
+    })
+}
+
+/// The plain function that `value` gives for a pointer of type `target`, if it is a lambda with no
+/// captures.
+pub fn as_function<'a>(
+    b: Build<'a>,
+    value: &Expr<'a>,
+    target: Type<'a>,
+) -> Result<Option<&'a Expr<'a>>> {
     let closure = value.ty.class().filter(|class| class.is_closure());
     let members = closure.and_then(|class| class.definition.known().flatten());
-    match members.and_then(|members| members.scope.named(Id::Invoker).next()?.entity.known()) {
-        Some(Entity::Functions(&[Overload::Function(function)])) => {
-            expr::function_value(b, function).map(Some)
-        }
-        _ => Ok(None),
-    }
+    let function =
+        match members.and_then(|members| members.scope.named(Id::Invoker).next()?.entity.known()) {
+            Some(Entity::Functions(&[Overload::Function(function)])) => Some(function),
+            Some(Entity::Functions(&[Overload::Template(template)])) => recover(deduce::for_type(
+                template,
+                &[],
+                target.pointee().and_then(Type::function),
+                b.span,
+            ))?,
+            _ => None,
+        };
+    function.map(|function| expr::function_value(b, function)).transpose()
 }
 
 impl<'a> Closure<'a> {
@@ -159,7 +182,10 @@ impl<'a> Closure<'a> {
                 continue;
             };
             let is_constant = match entity {
-                Entity::Variable(variable) => constant::of_variable(variable)?.is_some(),
+                Entity::Variable(variable) => {
+                    constant::of_variable(variable)?.is_some()
+                        || by_reference && special::is_stateless(variable.ty)?
+                }
                 _ => false,
             };
             // One that cannot be copied may only share its name with something in the body.

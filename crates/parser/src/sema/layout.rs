@@ -30,14 +30,17 @@ pub struct Position {
 /// The layout of a type that is needed at `span`. A reference has a pointer's.
 pub fn of(ty: Type, span: Span) -> Result<Layout> {
     let layout = of_kind(ty, span)?;
-    Ok(Layout { align: layout.align.max(1 << ty.align.0), ..layout })
+    Ok(Layout { align: ty.align.0.map_or(layout.align, |align| align.get().into()), ..layout })
 }
 
 fn of_kind(ty: Type, span: Span) -> Result<Layout> {
     let scalar = |size| Ok(Layout { size, align: size, data_size: size });
     match ty.kind {
         Kind::Nullptr | Kind::Pointer(_) | Kind::Reference(..) => scalar(8),
-        Kind::MemberPointer(_) => Err(Error::unsupported(span, "a pointer to a member")),
+        Kind::MemberPointer([_, member]) if member.function().is_some() => {
+            Ok(Layout { size: 16, align: 8, data_size: 16 })
+        }
+        Kind::MemberPointer(_) => scalar(8),
         Kind::Class(class) => {
             class::complete(class, span)?;
             class.ask_at(&class.layout, span, || of_class(class))
@@ -130,6 +133,11 @@ fn is_packed(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| matches!(attribute, Attribute::Packed))
 }
 
+/// Whether a field takes no more room than a base class of its type would.
+fn may_overlap(field: &Field) -> bool {
+    field.attributes.iter().any(|attribute| matches!(attribute, Attribute::NoUniqueAddress))
+}
+
 /// A class as its parts are added.
 struct Record<'a> {
     class: &'a Class<'a>,
@@ -169,6 +177,10 @@ fn of_class<'a>(class: &'a Class<'a>) -> Result<Layout> {
         let align = natural.max(requested_alignment(definition.scope, field.attributes)?);
         field.position.set(match field.width {
             Some(width) => record.place_bits(field, width, layout.size, align)?,
+            None if let Some(inner) = field.ty.class().filter(|_| may_overlap(field)) => Position {
+                offset: record.place_base(inner, Layout { align, ..layout })?,
+                ..Position::default()
+            },
             None => Position {
                 offset: record.place(field.ty, layout.size, align)?,
                 ..Position::default()
@@ -267,4 +279,22 @@ fn leading_empties<'a>(ty: Type<'a>, found: &mut Vec<&'a Class<'a>>) -> Result<(
         Some(first) if first.position.get().offset == 0 => leading_empties(first.ty, found),
         _ => Ok(()),
     }
+}
+
+/// Whether `ty` is laid out as C would: all its fields are in one class, with the same access.
+pub fn is_standard(ty: Type) -> Result<bool> {
+    let Some(class) = ty.innermost().0.class() else { return Ok(!ty.is_reference()) };
+    of(ty, class.span)?;
+    let fields = class::fields(class)?;
+    let mut holders = usize::from(!fields.is_empty());
+    let mut is_like_c = !virtuals::is_polymorphic(class)?
+        && fields.iter().all(|field| field.access == fields[0].access);
+    for base in class::bases(class)? {
+        holders += usize::from(of(base.class.into(), class.span)?.data_size > 0);
+        is_like_c = is_like_c && is_standard(base.class.into())?;
+    }
+    for field in fields {
+        is_like_c = is_like_c && is_standard(field.ty)?;
+    }
+    Ok(is_like_c && holders <= 1)
 }

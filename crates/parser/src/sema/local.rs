@@ -4,7 +4,7 @@ use cuda2wasm_ir::Span;
 
 use super::build::Build;
 use super::context::Lazy;
-use super::entity::{Entity, Storage, Variable};
+use super::entity::{Class, Entity, Field, Storage, Variable};
 use super::expr::Operand;
 use super::lookup::Filter;
 use super::scope::{Binding, Scope, ScopeKind};
@@ -190,13 +190,27 @@ fn bring_to_life<'a>(variable: &'a Variable<'a>) -> Result<Vec<Stmt<'a>>> {
         return Ok(Vec::new());
     }
     statements.extend(initialization.map(Stmt::Expr));
-    let cleanup =
-        if ty.is_reference() { extend_lifetime(value) } else { special::destroy(b, place)? };
-    statements.extend(cleanup.map(Stmt::Defer));
+    extend_lifetimes(value, &mut statements);
+    statements.extend(special::destroy(b, place)?.map(Stmt::Defer));
     Ok(statements)
 }
 
-/// Takes over the destruction of a temporary that a reference is bound to.
+/// Takes over the destruction of the temporaries that the references in a variable's first `value`
+/// are bound to.
+fn extend_lifetimes<'a>(value: &'a Expr<'a>, statements: &mut Vec<Stmt<'a>>) {
+    match value.kind {
+        _ if value.ty.is_reference() => statements.extend(extend_lifetime(value).map(Stmt::Defer)),
+        ExprKind::Build(_, effects) => {
+            for effect in effects {
+                if let ExprKind::Store(_, part) = effect.kind {
+                    extend_lifetimes(part, statements);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 fn extend_lifetime<'a>(bound: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
     match bound.kind {
         ExprKind::Same(inner) | ExprKind::Member(inner, _) => extend_lifetime(inner),
@@ -234,7 +248,7 @@ fn decompose<'a>(
             }
         }
         Kind::Class(class) => {
-            for &field in class::fields(class)? {
+            for &field in split_fields(class)? {
                 parts.push(member::field(b, object, field)?);
             }
         }
@@ -250,6 +264,17 @@ fn decompose<'a>(
         .iter()
         .zip(parts)
         .try_for_each(|(&ident, part)| bind_new(scope, ident, Entity::Value(part)))
+}
+
+/// The fields of a class, or of the base that has them all.
+fn split_fields<'a>(class: &'a Class<'a>) -> Result<&'a [&'a Field<'a>]> {
+    let mut fields = class::fields(class)?;
+    for base in class::bases(class)? {
+        if fields.is_empty() {
+            fields = split_fields(base.class)?;
+        }
+    }
+    Ok(fields)
 }
 
 /// `std::tuple_size<T>::value`, if `T` has one.

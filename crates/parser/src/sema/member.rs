@@ -3,12 +3,12 @@
 use cuda2wasm_ir::{Op, Span};
 
 use super::build::Build;
-use super::entity::{Class, Entity, Field, Overload};
+use super::entity::{Class, Entity, Field};
 use super::lookup::{self, Filter};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
-use super::types::{Arithmetic, Kind, Quals, Type};
-use super::{arithmetic, class, expr, function, layout, names, operators};
+use super::types::{Arithmetic, Quals, Type};
+use super::{arithmetic, class, expr, layout, names, operators};
 use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::preprocess::Punct;
@@ -138,28 +138,6 @@ pub fn implicit_field<'a>(
     };
     let message = scope.cx.source.arena.alloc_str(&message);
     Ok(b.node(ExprKind::Unevaluated(message), member.ty.without_reference(), Category::Lvalue))
-}
-
-/// `&syntax`, if that is a pointer to a member. It serves only for its type.
-pub fn pointer_to<'a>(
-    scope: &'a Scope<'a>,
-    syntax: &'a ast::Expr<'a>,
-) -> Result<Option<&'a Expr<'a>>> {
-    let ast::ExprKind::Name(name @ Name { qualifiers: [_, ..], .. }) = syntax.kind else {
-        return Ok(None);
-    };
-    let (class, member) = match names::entity(scope, name)? {
-        Entity::Field(field) => (field.class, field.ty),
-        Entity::Functions(&[Overload::Function(method)])
-            if let Some(class) = method.this.and(method.class()) =>
-        {
-            (class, function::full_type(method, name.span)?)
-        }
-        _ => return Ok(None),
-    };
-    let ty = Kind::MemberPointer(scope.cx.alloc([class.into(), member])).into();
-    let kind = ExprKind::Unevaluated("a pointer to a member is not supported yet");
-    Ok(Some(Build::at(scope.cx, name.span).prvalue(kind, ty)))
 }
 
 /// The object before `.` or `->`.

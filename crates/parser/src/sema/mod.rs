@@ -10,6 +10,7 @@
 //! syntax with placeholders bound instead, and matches the pattern that results.
 
 mod aggregate;
+mod allocation;
 mod arithmetic;
 mod body;
 mod build;
@@ -27,6 +28,7 @@ mod deduce;
 pub mod display;
 pub mod entity;
 mod enums;
+mod equality;
 mod expr;
 pub mod function;
 mod init;
@@ -36,6 +38,7 @@ pub mod layout;
 mod local;
 mod lookup;
 mod member;
+mod member_pointers;
 mod names;
 mod operators;
 mod out_of_line;
@@ -44,12 +47,14 @@ mod packs;
 mod ptx;
 mod range_for;
 pub mod scope;
-mod special;
+pub mod special;
 mod stmt;
 mod template;
+mod thunks;
 pub mod tree;
 mod type_expr;
 pub mod types;
+mod user_literals;
 pub mod variable;
 mod virtuals;
 

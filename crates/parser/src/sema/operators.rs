@@ -8,12 +8,13 @@ use super::conversion::{self, Rank, Tier};
 use super::entity::{Entity, Storage};
 use super::expr::Operand;
 use super::lookup::{self, Filter};
+use super::member_pointers::Bound;
 use super::overload::{self, Call, Choice, Viable};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
-use super::types::{Kind, Type};
-use super::{arithmetic, class, function, init, special};
-use crate::error::{Error, Result, bail, recover};
+use super::types::{Kind, RefKind, Type};
+use super::{arithmetic, class, function, init, lambda, special};
+use crate::error::{Result, bail, recover};
 use crate::preprocess::{Keyword, Punct};
 use crate::syntax::ast::{Id, Ident, Pos};
 use crate::syntax::compound_operator;
@@ -60,6 +61,9 @@ pub fn as_builtin<'a>(
     preferred: Option<Type<'a>>,
 ) -> Result<&'a Expr<'a>> {
     let Some(class) = operand.ty.class() else { return Ok(operand) };
+    if let Some(function) = lambda::as_function(b, operand, Type::VOID)? {
+        return Ok(function);
+    }
     let mut types = Vec::new();
     for one in conversion::functions(class)?.into_iter().filter_map(|one| one.function()) {
         let ty = function::result_type(one, b.span)?.without_reference().decayed(b.cx);
@@ -77,6 +81,19 @@ pub fn as_builtin<'a>(
     let converted =
         target.map(|ty| recover(init::copy(b.cx, ty.decayed(b.cx), operand.into()))).transpose()?;
     Ok(converted.flatten().unwrap_or(operand))
+}
+
+/// The variable that a proxy object converts to a reference to, or else the operand itself.
+fn as_place<'a>(b: Build<'a>, operand: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
+    let functions = operand.ty.class().map(conversion::functions).transpose()?.unwrap_or_default();
+    let results = functions.iter().filter_map(|one| one.function()).map(|one| one.ty.result);
+    let is_place = |ty: &Type| matches!(ty.kind, Kind::Reference(to, RefKind::Lvalue) if !to.quals.constant && !to.is_compound());
+    match *results.filter(is_place).collect::<Vec<_>>() {
+        [only] => {
+            Ok(recover(init::copy(b.cx, only, operand.into()))?.map_or(operand, |it| b.deref(it)))
+        }
+        _ => Ok(operand),
+    }
 }
 
 impl<'a> Operator<'a> {
@@ -117,6 +134,7 @@ impl<'a> Operator<'a> {
         operand: &'a Expr<'a>,
         update: impl FnOnce(&'a Expr<'a>) -> Result<&'a Expr<'a>>,
     ) -> Result<Option<&'a Expr<'a>>> {
+        let operand = as_place(self.b, operand)?;
         if !matches!(operand.ty.kind, Kind::Arithmetic(_) | Kind::Pointer(_))
             || (operand.ty.kind, self.op) == (Type::BOOL.kind, Punct::MinusMinus)
         {
@@ -135,9 +153,6 @@ impl<'a> Operator<'a> {
     pub fn binary(self, left: &'a Expr<'a>, right: Operand<'a>) -> Result<&'a Expr<'a>> {
         let b = self.b;
         match self.op {
-            Punct::DotStar | Punct::ArrowStar => {
-                return Err(Error::unsupported(b.span, "a pointer to a member"));
-            }
             Punct::Eq if left.ty.class().is_some() => {
                 if left.ty.quals.constant
                     && special::has_trait(left.ty, |traits| traits.trivial_assign)?
@@ -158,7 +173,31 @@ impl<'a> Operator<'a> {
             }
             _ => {}
         }
+        match (self.as_written(left, right), right) {
+            (Err(error), Operand::Expr(right)) if !error.is_fatal() => {
+                self.rewritten(left, right)?.ok_or(error)
+            }
+            (result, _) => result,
+        }
+    }
+
+    fn as_written(self, left: &'a Expr<'a>, right: Operand<'a>) -> Result<&'a Expr<'a>> {
         self.apply(&[left.into(), right], || self.builtin_binary(left, right.expr()?))
+    }
+
+    /// As in C++20, a class's `==` also serves for `!=`, and with its operands exchanged.
+    fn rewritten(self, left: &'a Expr<'a>, right: &'a Expr<'a>) -> Result<Option<&'a Expr<'a>>> {
+        if !matches!(self.op, Punct::EqEq | Punct::Ne) {
+            return Ok(None);
+        }
+        let equal = Self { op: Punct::EqEq, ..self };
+        let result = recover(
+            equal.as_written(left, right.into()).or_else(|_| equal.as_written(right, left.into())),
+        )?;
+        let negated = |value| self.b.op(Op::Unary(UnaryOp::Not), &[value], Type::BOOL);
+        Ok(result
+            .filter(|value| value.ty == Type::BOOL)
+            .map(|value| if self.op == Punct::Ne { negated(value) } else { value }))
     }
 
     fn builtin_binary(
@@ -173,6 +212,9 @@ impl<'a> Operator<'a> {
         };
         match self.op {
             Punct::Comma => Ok(Some(b.sequence(&[b.discard(left)?], Some(whole(b, right)?)))),
+            Punct::DotStar | Punct::ArrowStar => {
+                Bound::new(b, self.op, left, right)?.map(|bound| bound.field(b)).transpose()
+            }
             Punct::AmpAmp | Punct::PipePipe => {
                 let Some((left, right)) = recover(truth(b, left))?.zip(recover(truth(b, right))?)
                 else {
@@ -195,6 +237,7 @@ impl<'a> Operator<'a> {
                     .map(|address| b.deref(address)))
             }
             op if let Some(op) = compound_operator(op) => {
+                let left = as_place(b, left)?;
                 let right = scalar(right, left)?;
                 let combine = |place, right| {
                     arithmetic::binary(b, op, arithmetic::operand_value(b, place)?, right)
@@ -313,6 +356,18 @@ fn require_modifiable(place: &Expr) -> Result<()> {
     }
 }
 
+/// Of two types that convert to each other, the greater loses nothing. A class such as `half` is
+/// taken to be narrower than any scalar.
+fn breadth(ty: Type) -> u8 {
+    match ty.class().map(|class| class.as_wide_integer()) {
+        Some(None) => 0,
+        None if ty.is_integral() => 1,
+        Some(Some(true)) => 2,
+        Some(Some(false)) => 3,
+        None => 4,
+    }
+}
+
 /// `condition ? then : otherwise`
 pub fn conditional<'a>(
     b: Build<'a>,
@@ -333,13 +388,15 @@ pub fn conditional<'a>(
     if common.is_none() && (then.ty.class().is_some() || otherwise.ty.class().is_some()) {
         for (from, to) in [(then, otherwise), (otherwise, then)] {
             let to = to.ty.decayed(b.cx);
-            let converts = conversion::implicit(b.cx, from.into(), to, true)?.is_some();
-            // Where each converts to the other, the scalar loses nothing.
-            common = common
-                .filter(|ty: &Type| !converts || !ty.is_compound())
-                .or(converts.then_some(to));
+            if conversion::implicit(b.cx, from.into(), to, true)?.is_some() {
+                common = common.filter(|&ty| breadth(ty) > breadth(to)).or(Some(to));
+            }
         }
-    } else if common.is_none() {
+        if common.is_none() {
+            (then, otherwise) = (as_builtin(b, then, None)?, as_builtin(b, otherwise, None)?);
+        }
+    }
+    if common.is_none() && !then.ty.is_void() && !otherwise.ty.is_void() {
         (then, otherwise) = (b.value(then)?, b.value(otherwise)?);
         common = match then.ty.promoted().zip(otherwise.ty.promoted()) {
             Some((one, other)) => Some(arithmetic::common_type(one, other).into()),

@@ -15,7 +15,7 @@ use super::{
 use crate::error::{Error, Result, bail, recover};
 use crate::limits;
 use crate::syntax::ast::{
-    Declaration, ExprKind, Ident, Name, Quals, TemplateArg, TemplateParam, TemplateParamKind,
+    self, Declaration, ExprKind, Ident, Name, Quals, TemplateArg, TemplateParam, TemplateParamKind,
     TypeKind,
 };
 
@@ -85,6 +85,9 @@ pub fn argument<'a>(scope: &'a Scope<'a>, syntax: TemplateArg<'a>) -> Result<Giv
                 expr::name(scope, name).map(Given::Value)
             }
             TypeKind::Named(name) if ty.quals == Quals::NONE => named(name),
+            _ if let Some(cast) = as_cast(scope, ty) => {
+                expr::operand(scope, cast).map(Given::Value)
+            }
             _ => type_expr::resolve(scope, ty).map(|ty| Given::Arg(Arg::Type(ty))),
         },
         TemplateArg::Expr(value) => match value.kind {
@@ -94,6 +97,17 @@ pub fn argument<'a>(scope: &'a Scope<'a>, syntax: TemplateArg<'a>) -> Result<Giv
         TemplateArg::Expansion(..) => bail!(span_of(syntax), "a pack cannot be expanded here"),
     };
     if scope.is_pattern { Ok(recover(given)?.unwrap_or(Given::Arg(Arg::Opaque))) } else { given }
+}
+
+/// `bool(T::value)` as the cast that it is, where the parser could only guess at a function's type.
+fn as_cast<'a>(scope: &'a Scope<'a>, ty: &ast::TypeExpr<'a>) -> Option<&'a ast::Expr<'a>> {
+    let TypeKind::Function(result, &ast::Prototype { params: [only], .. }) = ty.kind else {
+        return None;
+    };
+    let TypeKind::Named(name) = only.ty.kind else { return None };
+    let is_value = matches!(names::entity(scope, name), Ok(Entity::Variable(_) | Entity::Value(_)));
+    let node = |kind| scope.cx.alloc(ast::Expr { kind, pos: only.ident.pos, span: ty.span });
+    is_value.then(|| node(ExprKind::Cast(ast::CastKind::C, result, node(ExprKind::Name(name)))))
 }
 
 /// What `entity<given...>` stands for, for anything but functions.
@@ -269,7 +283,11 @@ fn value_argument<'a>(scope: &'a Scope<'a>, ty: Type<'a>, operand: Operand<'a>) 
         bail!(span, "{number} does not fit in a template parameter of type `{ty}`");
     }
     Ok(match ty.representation() {
-        None if let Some(object) = constant::address(cx, value)? => Arg::Address(ty, object),
+        None if ty.value_type() == Some(cuda2wasm_ir::Type::Ptr)
+            && let Some(object) = constant::address(cx, value)? =>
+        {
+            Arg::Address(ty, object)
+        }
         _ => Arg::Number(ty, constant::number(cx, value)?),
     })
 }

@@ -49,6 +49,8 @@ pub enum ExprKind<'a> {
     Placeholder(Placeholder),
     /// `threadIdx` and its like.
     Coordinates([Special; 3]),
+    /// Whether this is being evaluated at compile time.
+    IsConstant,
     /// A glvalue as a pointer, or a pointer or reference as a glvalue.
     Same(&'a Expr<'a>),
     /// The part of a glvalue at this offset.

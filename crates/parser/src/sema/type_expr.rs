@@ -4,7 +4,7 @@ use super::entity::{Class, Entity, require_supported};
 use super::lookup::{self, Filter};
 use super::scope::Scope;
 use super::types::{Arg, Kind, Length, Type};
-use super::{constant, enums, expr, function, names, template};
+use super::{builtins, constant, enums, expr, function, names, template};
 use crate::error::{Error, Result, bail, recover};
 use crate::syntax::ast::{self, ClassSpec, Id, Name, TemplateArg, TypeExpr, TypeKind};
 use crate::syntax::index::Role;
@@ -41,12 +41,24 @@ fn unqualified<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Typ
         },
         TypeKind::Pointer { pointee, .. } => match resolve(scope, pointee)? {
             pointee if pointee.is_reference() => bail!(span, "there are no pointers to references"),
+            // An array of no elements is tolerated, but not where templates use one to rule themselves out.
+            Type { kind: Kind::Array(_, Length::Known(0)), .. } if scope.instance.is_some() => {
+                bail!(span, "an array's length cannot be 0")
+            }
             pointee => pointee.pointer(cx),
         },
-        TypeKind::MemberPointer { class, member } => Kind::MemberPointer(
-            cx.alloc([as_type(names::entity(scope, class)?, class)?, resolve(scope, member)?]),
-        )
-        .into(),
+        TypeKind::MemberPointer { class, member } => match [
+            as_type(names::entity(scope, class)?, class)?.unqualified(),
+            resolve(scope, member)?,
+        ] {
+            [owner, _] if owner.class().is_none() && !owner.is_dependent() => {
+                bail!(span, "`{owner}` has no members")
+            }
+            [_, member] if member.is_reference() || member.is_void() => {
+                bail!(span, "no member of type `{member}` can be pointed to")
+            }
+            parts => Kind::MemberPointer(cx.alloc(parts)).into(),
+        },
         TypeKind::Reference(referent, kind) => match resolve(scope, referent)? {
             referent if referent.is_void() => bail!(span, "there are no references to `void`"),
             referent => referent.reference(cx, kind),
@@ -68,7 +80,12 @@ fn unqualified<'a>(scope: &'a Scope<'a>, syntax: &'a TypeExpr<'a>) -> Result<Typ
         TypeKind::Function(result, prototype) => {
             Kind::Function(function::type_of(scope, result, prototype)?).into()
         }
-        TypeKind::Unsupported(what) => return Err(Error::unsupported(span, what)),
+        TypeKind::Bundled(text) => {
+            let name = builtins::name(scope, text, span).ok_or_else(|| {
+                Error::unsupported(span, format_args!("`{text}` in a file that has none"))
+            })?;
+            as_type(names::entity(scope.root(), name)?, name)?
+        }
     })
 }
 

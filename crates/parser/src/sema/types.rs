@@ -1,6 +1,7 @@
 //! C++ types and template arguments. They are equal when their structure is.
 
 use std::hash::{Hash, Hasher};
+use std::num::NonZeroU16;
 
 use cuda2wasm_ir::{self as ir, Const, MemType};
 
@@ -17,9 +18,9 @@ pub struct Type<'a> {
     pub align: TypedefAlignment,
 }
 
-/// The alignment that a `typedef` asks for, as a power of two. It does not make a type distinct.
+/// The alignment that a `typedef` asks for, in bytes. It does not make a type distinct.
 #[derive(Clone, Copy, Eq)]
-pub struct TypedefAlignment(pub u8);
+pub struct TypedefAlignment(pub Option<NonZeroU16>);
 
 impl PartialEq for TypedefAlignment {
     fn eq(&self, _: &Self) -> bool {
@@ -39,7 +40,7 @@ pub enum Kind<'a> {
     Enum(&'a Enum<'a>),
     Class(&'a Class<'a>),
     Pointer(&'a Type<'a>),
-    /// A class and the type of a member. Templates can take it apart, but it has no values.
+    /// A class and the type of a member.
     MemberPointer(&'a [Type<'a>; 2]),
     Reference(&'a Type<'a>, RefKind),
     Array(&'a Type<'a>, Length),
@@ -177,7 +178,7 @@ impl<'a> Type<'a> {
     pub const SIZE: Self = Self::of(Kind::Arithmetic(Arithmetic::UnsignedLong));
 
     const fn of(kind: Kind<'a>) -> Self {
-        Self { kind, quals: Quals::NONE, align: TypedefAlignment(0) }
+        Self { kind, quals: Quals::NONE, align: TypedefAlignment(None) }
     }
 
     /// References and functions ignore qualifiers.
@@ -224,6 +225,12 @@ impl<'a> Type<'a> {
 
     pub fn pointee(self) -> Option<Self> {
         if let Kind::Pointer(pointee) = self.kind { Some(*pointee) } else { None }
+    }
+
+    /// The class and the member's type, if it is a pointer to a member.
+    pub fn member_pointer(self) -> Option<(&'a Class<'a>, Self)> {
+        let Kind::MemberPointer(&[class, member]) = self.kind else { return None };
+        Some((class.class()?, member))
     }
 
     pub fn element(self) -> Option<Self> {
@@ -303,6 +310,9 @@ impl<'a> Type<'a> {
 
     /// How a scalar or reference is stored.
     pub fn memory_type(self) -> Option<MemType> {
+        if let Kind::MemberPointer([_, member]) = self.kind {
+            return Some(if member.function().is_some() { MemType::Ptr } else { MemType::I64 });
+        }
         let Some(arithmetic) = self.representation() else {
             let is_address =
                 matches!(self.kind, Kind::Pointer(_) | Kind::Reference(..) | Kind::Nullptr);

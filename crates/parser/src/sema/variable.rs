@@ -34,7 +34,10 @@ pub fn declare<'a>(
     let (ty, value) = deduced(scope, declarator)?;
     let initializer = value.map_or_else(Lazy::default, |value| Lazy::ready(Some(value)));
     let name = cx.spell(ident.id);
-    if ty.has_auto() || ty.is_void() || ty.function().is_some() {
+    if ty.function().is_some() {
+        return Err(Error::unsupported(ident.span, "declaring a function through a type's name"));
+    }
+    if ty.has_auto() || ty.is_void() {
         bail!(ident.span, "`{name}` cannot be a variable of type `{ty}`");
     }
     Ok(cx.alloc(Variable {

@@ -19,8 +19,10 @@ pub enum Id {
     Plain(Symbol),
     /// `LParen` stands for `operator()` and `LBracket` for `operator[]`.
     Operator(Punct),
-    /// `operator new`, `operator delete` and literal operators.
-    OtherOperator,
+    /// `operator new` or `operator delete`, and whether it is for arrays.
+    Allocation(Keyword, bool),
+    /// `operator""` with this suffix.
+    Literal(Symbol),
     Conversion,
     Constructor,
     Destructor,
@@ -185,6 +187,8 @@ pub enum TypeKind<'a> {
     Decltype(&'a Expr<'a>),
     Typeof(TemplateArg<'a>),
     Underlying(&'a TypeExpr<'a>),
+    /// The bundled type of this name, which is how `__int128` is provided.
+    Bundled(&'static str),
     Pointer {
         pointee: &'a TypeExpr<'a>,
         restrict: bool,
@@ -196,7 +200,6 @@ pub enum TypeKind<'a> {
     Reference(&'a TypeExpr<'a>, RefKind),
     Array(&'a TypeExpr<'a>, Option<&'a Expr<'a>>),
     Function(&'a TypeExpr<'a>, &'a Prototype<'a>),
-    Unsupported(&'static str),
 }
 
 /// What follows a function's name.
@@ -269,6 +272,7 @@ pub struct EnumSpec<'a> {
     pub name: &'a Name<'a>,
     pub scoped: bool,
     pub underlying: Option<&'a TypeExpr<'a>>,
+    pub is_packed: bool,
     pub enumerators: Option<&'a [(Ident, Option<&'a Expr<'a>>)]>,
 }
 
@@ -278,6 +282,7 @@ pub enum Attribute<'a> {
     /// With no argument, the largest useful alignment.
     Aligned(Option<TemplateArg<'a>>),
     Packed,
+    NoUniqueAddress,
     LaunchBounds(&'a Expr<'a>),
     Intrinsic(&'a str),
     CudaVector,
@@ -402,6 +407,8 @@ pub enum ExprKind<'a> {
     Char(Symbol),
     /// Adjacent string literals.
     Strings(&'a [Token]),
+    /// A character or string with a suffix. A number's suffix is part of its token.
+    Suffixed(&'a Expr<'a>, Symbol),
     Bool(bool),
     Nullptr,
     /// Also `this`.
@@ -434,10 +441,7 @@ pub enum ExprKind<'a> {
     /// GNU's `({ statements })`.
     Statements(&'a [Stmt<'a>]),
     New(&'a New<'a>),
-    Delete {
-        pointer: &'a Expr<'a>,
-        array: bool,
-    },
+    Delete(&'a Expr<'a>, AllocationForm),
     /// A compiler built-in that takes types, such as `__is_enum(T)`.
     Trait(&'a str, &'a [TemplateArg<'a>]),
     /// `offsetof`, with the member's path as an expression that starts from the type's null.
@@ -478,8 +482,17 @@ pub struct Requires<'a> {
     pub requirements: &'a [TemplateArg<'a>],
 }
 
+/// How a `new` or `delete` is written.
+#[derive(Clone, Copy)]
+pub struct AllocationForm {
+    /// Whether `::` comes before it.
+    pub is_global: bool,
+    pub is_array: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct New<'a> {
+    pub form: AllocationForm,
     pub placement: &'a [Expr<'a>],
     pub ty: &'a TypeExpr<'a>,
     pub count: Option<&'a Expr<'a>>,

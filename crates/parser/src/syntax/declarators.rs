@@ -37,7 +37,7 @@ pub struct Declared<'a> {
 #[derive(Clone, Copy)]
 enum Step<'a> {
     Pointer { quals: Quals, restrict: bool },
-    MemberPointer(&'a Name<'a>),
+    MemberPointer(&'a Name<'a>, Quals),
     Reference(RefKind),
     Array(Option<&'a Expr<'a>>),
     Function(&'a Prototype<'a>),
@@ -89,8 +89,8 @@ impl<'a> Parser<'a, '_> {
                 Step::Pointer { quals, restrict } => {
                     (TypeKind::Pointer { pointee: inner, restrict }, quals)
                 }
-                Step::MemberPointer(class) => {
-                    (TypeKind::MemberPointer { class, member: inner }, Quals::NONE)
+                Step::MemberPointer(class, quals) => {
+                    (TypeKind::MemberPointer { class, member: inner }, quals)
                 }
                 Step::Reference(kind) => (TypeKind::Reference(inner, kind), Quals::NONE),
                 Step::Array(length) => (TypeKind::Array(inner, length), Quals::NONE),
@@ -138,19 +138,17 @@ impl<'a> Parser<'a, '_> {
     fn pointers(&mut self, attributes: &mut Attributes<'a>) -> Result<Steps<'a>> {
         let mut steps = Steps::new();
         loop {
-            let step = if self.eat(Punct::Star) {
+            steps.push(if self.eat(Punct::Star) {
                 let (quals, restrict) = self.qualifiers(attributes)?;
-                steps.push(Step::Pointer { quals, restrict });
-                continue;
+                Step::Pointer { quals, restrict }
             } else if let Some(kind) = self.reference() {
+                self.qualifiers(attributes)?;
                 Step::Reference(kind)
             } else if let Some(class) = self.member_pointer()? {
-                Step::MemberPointer(class)
+                Step::MemberPointer(class, self.qualifiers(attributes)?.0)
             } else {
                 return Ok(steps);
-            };
-            self.qualifiers(attributes)?;
-            steps.push(step);
+            });
         }
     }
 

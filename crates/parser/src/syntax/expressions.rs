@@ -4,14 +4,14 @@ use cuda2wasm_ir::Span;
 
 use super::NameKind;
 use super::ast::{
-    Body, Capture, CastKind, Declaration, Declarator, Designator, Expr, ExprKind, Fold,
-    FunctionBody, Id, Ident, Init, KeywordSet, Lambda, Name, New, Pos, Prototype, Quals,
+    AllocationForm, Body, Capture, CastKind, Declaration, Declarator, Designator, Expr, ExprKind,
+    Fold, FunctionBody, Id, Ident, Init, KeywordSet, Lambda, Name, New, Pos, Prototype, Quals,
     TemplateArg, TokenRange, TypeExpr, TypeKind,
 };
 use super::names::Angles;
 use super::parser::Parser;
 use super::specifiers::Attributes;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
 use crate::preprocess::TokenKind::{self, Char, Keyword as Word, Number, Punct as Mark, Str};
 use crate::preprocess::{Keyword, Punct, Token};
 
@@ -122,9 +122,7 @@ impl<'a> Parser<'a, '_> {
         use Punct::*;
         self.nested(|p| {
             p.eat(Keyword::Extension);
-            if !p.at_name() {
-                p.eat(ColonColon);
-            }
+            let is_global = !p.at_name() && p.eat(ColonColon);
             let start = p.start();
             let kind = match p.peek() {
                 Mark(op @ (Plus | Minus | Star | Amp | Bang | Tilde | PlusPlus | MinusMinus)) => {
@@ -139,11 +137,11 @@ impl<'a> Parser<'a, '_> {
                     ExprKind::Cast(CastKind::C, ty, p.unary()?)
                 }
                 Word(word @ (Keyword::Sizeof | Keyword::Alignof)) => p.size_query(word)?,
-                Word(Keyword::New) => p.new_expression()?,
+                Word(Keyword::New) => p.new_expression(is_global)?,
                 Word(Keyword::Delete) => {
                     p.advance();
-                    let array = p.eat(LBracket) && p.eat(RBracket);
-                    ExprKind::Delete { pointer: p.unary()?, array }
+                    let is_array = p.eat(LBracket) && p.eat(RBracket);
+                    ExprKind::Delete(p.unary()?, AllocationForm { is_global, is_array })
                 }
                 _ => {
                     let primary = p.primary()?;
@@ -195,7 +193,7 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    fn new_expression(&mut self) -> Result<ExprKind<'a>> {
+    fn new_expression(&mut self, is_global: bool) -> Result<ExprKind<'a>> {
         self.advance();
         let parenthesized_type =
             |p: &mut Self| Ok(p.parenthesized_type()?.filter(|ty| !p.is_doubtful(ty)));
@@ -217,7 +215,8 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let init = if self.is(Punct::Eq) { Init::None } else { self.initializer()? };
-        Ok(ExprKind::New(self.alloc(New { placement, ty, count, init })))
+        let form = AllocationForm { is_global, is_array: count.is_some() };
+        Ok(ExprKind::New(self.alloc(New { form, placement, ty, count, init })))
     }
 
     fn placement(&mut self) -> Result<&'a [Expr<'a>]> {
@@ -242,6 +241,13 @@ impl<'a> Parser<'a, '_> {
                     self.advance();
                     let name = self.name(Angles::Member)?;
                     ExprKind::Member { object: operand, arrow: op == Arrow, name }
+                }
+                TokenKind::Ident(suffix)
+                    if matches!(operand.kind, ExprKind::Char(_) | ExprKind::Strings(_))
+                        && self.text(suffix).starts_with('_') =>
+                {
+                    self.advance();
+                    ExprKind::Suffixed(operand, suffix)
                 }
                 Mark(op @ (PlusPlus | MinusMinus)) => {
                     self.advance();
@@ -480,7 +486,11 @@ impl<'a> Parser<'a, '_> {
         }
         let (by_reference, ident) = (self.eat(Punct::Amp), self.ident()?);
         self.eat(Punct::Ellipsis);
-        let init = self.eat(Punct::Eq).then(|| self.initializer_clause()).transpose()?;
+        let init = match self.initializer()?.values() {
+            [] => None,
+            [value] => Some(value),
+            [_, extra, ..] => bail!(extra.span, "a capture takes one value"),
+        };
         self.locals.declare(ident.id, NameKind::Value);
         Ok(Capture { ident, by_reference, init })
     }

@@ -85,13 +85,14 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 Id::Operator(punct)
             }
-            Word(Keyword::New | Keyword::Delete) | Str(_) => {
+            Word(keyword @ (Keyword::New | Keyword::Delete)) => {
                 self.advance();
-                self.optional_ident();
-                if self.is(Punct::LBracket) {
-                    self.skip_brackets()?;
-                }
-                Id::OtherOperator
+                Id::Allocation(keyword, self.eat(Punct::LBracket) && self.eat(Punct::RBracket))
+            }
+            Str(_) if let Ident(suffix) = self.ahead(1) => {
+                self.advance();
+                self.advance();
+                Id::Literal(suffix)
             }
             _ => return Ok((Id::Conversion, Some(self.type_with_pointers()?))),
         };
@@ -217,11 +218,9 @@ impl<'a> Parser<'a, '_> {
         }
         let ty = self.attempt(|p| {
             let ty = p.possible_type()?;
-            Ok(ty.filter(|_| {
-                matches!(
-                    p.peek(),
-                    Mark(Comma | Gt | Shr | Ge | ShrEq | RParen | Ellipsis) | TokenKind::Eof
-                )
+            Ok(ty.filter(|ty| match p.peek() {
+                Mark(Ge | ShrEq) => !p.is_doubtful(ty),
+                next => matches!(next, Mark(Comma | Gt | Shr | RParen | Ellipsis) | TokenKind::Eof),
             }))
         })?;
         match ty {

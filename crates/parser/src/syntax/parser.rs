@@ -209,10 +209,6 @@ impl<'a, 'o> Parser<'a, 'o> {
         Ident { id, pos: self.pos(), span: self.span() }
     }
 
-    pub fn optional_ident(&mut self) -> Ident {
-        self.ident().unwrap_or_else(|_| self.here(Id::Anonymous))
-    }
-
     pub fn ident(&mut self) -> Result<Ident> {
         let TokenKind::Ident(symbol) = self.peek() else { return Err(self.expected("a name")) };
         let ident = self.here(Id::Plain(symbol));

@@ -10,7 +10,7 @@ use super::ast::{
 use super::names::Angles;
 use super::parser::Parser;
 use crate::error::{Result, bail};
-use crate::preprocess::TokenKind::{Ident, Keyword as Word, Punct as Mark, Str};
+use crate::preprocess::TokenKind::{Eof, Ident, Keyword as Word, Punct as Mark, Str};
 use crate::preprocess::{Keyword, Punct, Symbol};
 
 pub type Attributes<'a> = SmallVec<[Attribute<'a>; 2]>;
@@ -68,7 +68,9 @@ fn builtin_type(words: &[Keyword]) -> Option<TypeKind<'static>> {
         (Double, 0, 1, 0) => A::LongDouble,
         (Void, 0, 0, 0) => return Some(TypeKind::Void),
         (Auto, 0, 0, 0) => return Some(TypeKind::Auto),
-        (Int128, 0, 0, _) => return Some(TypeKind::Unsupported("`__int128`")),
+        (Int128, 0, 0, _) => {
+            return Some(TypeKind::Bundled(if unsigned { "__uint128_t" } else { "__int128_t" }));
+        }
         _ => return None,
     }))
 }
@@ -295,17 +297,31 @@ impl<'a> Parser<'a, '_> {
             enumerators = Some(list);
             self.attributes(&mut attributes)?;
         }
-        if attributes.iter().any(|attribute| matches!(attribute, Attribute::Packed)) {
-            return Ok(TypeKind::Unsupported("a packed enum"));
-        }
-        Ok(TypeKind::Enum(self.alloc(EnumSpec { name, scoped, underlying, enumerators })))
+        let is_packed = attributes.iter().any(|attribute| matches!(attribute, Attribute::Packed));
+        Ok(TypeKind::Enum(self.alloc(EnumSpec {
+            name,
+            scoped,
+            underlying,
+            is_packed,
+            enumerators,
+        })))
     }
 
     /// Reads any attributes, in all their spellings.
     pub fn attributes(&mut self, found: &mut Attributes<'a>) -> Result<()> {
         loop {
             match (self.peek(), self.ahead(1)) {
-                (Mark(Punct::LBracket), Mark(Punct::LBracket)) => self.skip_brackets()?,
+                (Mark(Punct::LBracket), Mark(Punct::LBracket)) => {
+                    self.advance();
+                    self.advance();
+                    found.extend(
+                        self.list(Punct::RBracket, Self::standard_attribute)?
+                            .iter()
+                            .flatten()
+                            .copied(),
+                    );
+                    self.expect(Punct::RBracket)?;
+                }
                 (Word(Keyword::Attribute), _) => {
                     self.advance();
                     let list = self.parenthesized(|p| {
@@ -330,6 +346,20 @@ impl<'a> Parser<'a, '_> {
                 _ => return Ok(()),
             }
         }
+    }
+
+    /// Reads one of the attributes in `[[...]]`.
+    fn standard_attribute(&mut self) -> Result<Option<Attribute<'a>>> {
+        if self.eat_word("no_unique_address") {
+            return Ok(Some(Attribute::NoUniqueAddress));
+        }
+        if (self.eat_word("gnu") || self.eat_word("__gnu__")) && self.eat(Punct::ColonColon) {
+            return self.gnu_attribute();
+        }
+        while !matches!(self.peek(), Mark(Punct::Comma | Punct::RBracket) | Eof) {
+            if self.is(Punct::LParen) { self.skip_brackets()? } else { self.advance() }
+        }
+        Ok(None)
     }
 
     fn gnu_attribute(&mut self) -> Result<Option<Attribute<'a>>> {

@@ -6,6 +6,7 @@ use super::ast::{
 };
 use super::declarators::Place;
 use super::parser::{Parser, Reading};
+use super::specifiers::Attributes;
 use crate::error::{Error, Result, bail};
 use crate::preprocess::TokenKind::{Eof, Ident, Keyword as Word, Punct as Mark, Str};
 use crate::preprocess::{Keyword, Punct, Symbol};
@@ -44,6 +45,12 @@ impl<'a> Parser<'a, '_> {
     fn statement(&mut self) -> Result<Stmt<'a>> {
         while (self.peek(), self.ahead(1)) == (Mark(Punct::LBracket), Mark(Punct::LBracket)) {
             self.skip_brackets()?;
+        }
+        if self.is(Keyword::Attribute) {
+            // As in `__attribute__((fallthrough));`, it may be all that there is.
+            self.attempt(|p| {
+                p.attributes(&mut Attributes::new()).map(|()| p.is(Punct::Semi).then_some(()))
+            })?;
         }
         let span = self.span();
         let kind = match self.reading {

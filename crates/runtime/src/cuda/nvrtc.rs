@@ -85,7 +85,7 @@ fn flags(options: &Options) -> impl Iterator<Item = String> {
     // The stand-ins for the standard headers are C++17. A lambda or a `constexpr` function has no
     // `__device__` of its own.
     let standard = if (20..98).contains(&options.source.std) { 20 } else { 17 };
-    let fixed = ["--device-as-default-execution-space", "-w"];
+    let fixed = ["--device-as-default-execution-space", "--device-int128", "-w"];
     (fixed.into_iter().map(String::from))
         .chain([format!("-std=c++{standard}")])
         .chain(options.source.fast_math.then(|| "--use_fast_math".into()))

@@ -110,6 +110,7 @@ impl<'a> Machine<'a> {
         let span = expr.span;
         Ok(Some(match expr.kind {
             ExprKind::Const(value) | ExprKind::Zero(value) => value,
+            ExprKind::IsConstant => true.into(),
             ExprKind::Object(Object::Variable(variable))
                 if let Some(&address) = self.frame.variables.get(variable) =>
             {

@@ -195,7 +195,7 @@ fn outside_any_object(span: Span) -> Error {
 fn pointer_offsets(ty: Type, start: u32, end: u32, offsets: &mut Vec<u32>) -> Result<()> {
     match ty.kind {
         _ if start >= end => {}
-        Kind::Pointer(_) | Kind::Reference(..) => offsets.push(start),
+        _ if ty.memory_type() == Some(MemType::Ptr) => offsets.push(start),
         Kind::Array(&element, Length::Known(length))
             if ty.innermost().0.representation().is_none() =>
         {

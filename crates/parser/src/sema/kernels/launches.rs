@@ -11,11 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::host_calls;
 use crate::error::Result;
 use crate::preprocess::TokenKind;
-use crate::sema::entity::{Entity, Function};
+use crate::sema::entity::{Entity, Function, Overload};
 use crate::sema::expr::Operand;
 use crate::sema::names::{self, Names};
 use crate::sema::scope::{Binding, Scope, ScopeKind};
-use crate::sema::types::Type;
+use crate::sema::types::{Arg, Type};
 use crate::sema::{class, constant, declare, expr, function, local, packs, template};
 use crate::syntax::ast::{
     Body, Decl, Declaration, Declarator, Expr, ExprKind, Head, Id, Init, New, Stmt, StmtKind,
@@ -27,11 +27,19 @@ use crate::syntax::{self};
 /// The most host functions that are read. Templates can call one another without end.
 const MAX_FUNCTIONS: usize = 4096;
 
+/// An instance that host code uses.
+#[derive(Clone, Copy)]
+pub struct Launched<'a> {
+    pub kernel: &'a Function<'a>,
+    /// Whether its arguments are deduced or come through a template, and so are not written out.
+    pub is_inferred: bool,
+}
+
 /// The instances of the kernel `templates` that the host's `declarations` lead to.
 pub fn instances<'a>(
     declarations: &[&'a Binding<'a>],
     templates: &FxHashSet<Id>,
-) -> Vec<&'a Function<'a>> {
+) -> Vec<Launched<'a>> {
     let (pending, seen, found) = Default::default();
     let mut reader = Reader { templates, pending, seen, found };
     for binding in leading_to(declarations, templates) {
@@ -83,7 +91,7 @@ struct Reader<'t, 'a> {
     /// The host functions whose bodies are yet to be read.
     pending: VecDeque<&'a Function<'a>>,
     seen: FxHashSet<&'a Function<'a>>,
-    found: Vec<&'a Function<'a>>,
+    found: Vec<Launched<'a>>,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -130,29 +138,24 @@ impl<'a> Reader<'_, 'a> {
         Ok(())
     }
 
-    /// Takes a definition: a kernel as found, and any other function to be read.
+    /// Queues a host function's definition to be read.
     fn visit(&mut self, function: &'a Function<'a>) {
-        if function.is_kernel() {
-            self.found.extend(
-                function
-                    .instance
-                    .filter(|_| self.templates.contains(&function.id))
-                    .map(|_| function),
-            );
-        } else if !function.is_library()
-            && self.seen.len() < MAX_FUNCTIONS
-            && self.seen.insert(function)
-        {
+        if !function.is_kernel() && self.seen.len() < MAX_FUNCTIONS && self.seen.insert(function) {
             self.pending.push_back(function);
         }
     }
 
-    fn follow(&mut self, callee: &'a Function<'a>) {
-        if callee.scope.instance.is_some()
-            && !callee.is_library()
-            && let Ok(Some(definition)) = function::definition(callee)
-        {
-            self.visit(definition);
+    /// Takes a function that is used, if only a use makes it exist.
+    fn follow(&mut self, callee: &'a Function<'a>, is_inferred: bool) {
+        let is_for_host = !callee.is_library() || Overload::Function(callee).is_host_only();
+        let definition =
+            callee.scope.instance.filter(|_| is_for_host).map(|_| function::definition(callee));
+        match definition {
+            Some(Ok(Some(kernel))) if kernel.is_kernel() && self.templates.contains(&kernel.id) => {
+                self.found.push(Launched { kernel, is_inferred })
+            }
+            Some(Ok(Some(function))) => self.visit(function),
+            _ => {}
         }
     }
 
@@ -239,7 +242,7 @@ impl<'a> Reader<'_, 'a> {
             if let Ok(Some(constructor)) =
                 host_calls::constructor(scope, declarator.ty, declarator.init)
             {
-                self.follow(constructor);
+                self.follow(constructor, true);
             }
         }
     }
@@ -261,13 +264,24 @@ impl<'a> Reader<'_, 'a> {
                 }
                 self.initializer(scope, Init::Direct(args));
                 match host_calls::callee(scope, callee, args) {
-                    Ok(Some(function)) => self.follow(function),
+                    Ok(Some(function)) => {
+                        let written = if let ExprKind::Name(name) = callee.kind {
+                            name.last.args
+                        } else {
+                            None
+                        };
+                        let is_whole =
+                            written.zip(function.instance).is_some_and(|(written, instance)| {
+                                written.len() >= Arg::flatten(instance.args).len()
+                            });
+                        self.follow(function, !is_whole || scope.instance.is_some());
+                    }
                     _ => self.mention(scope, callee, Some(args))?,
                 }
             }
             ExprKind::Construct(ty, init) | ExprKind::New(&New { ty, init, .. }) => {
                 self.initializer(scope, init);
-                host_calls::constructor(scope, ty, init)?.inspect(|one| self.follow(one));
+                host_calls::constructor(scope, ty, init)?.inspect(|one| self.follow(one, true));
             }
             // A generic lambda is read where it is called.
             ExprKind::Lambda(lambda) if lambda.call.templates.is_empty() => {
@@ -337,7 +351,7 @@ impl<'a> Reader<'_, 'a> {
                     })
                 };
                 if count.map_or_else(|| !may_deduce_more(), |count| count <= kernel.params.len()) {
-                    self.follow(kernel);
+                    self.follow(kernel, args.is_none() || scope.instance.is_some());
                 }
             }
         }

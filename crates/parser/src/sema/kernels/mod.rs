@@ -19,6 +19,7 @@ use crate::sema::{builtins, constant, declare, deduce, expr, function, lookup, t
 use crate::syntax::ast::{Attribute, Id, Name, Quals, TokenRange, TypeExpr, TypeKind};
 use crate::syntax::index::{self, ItemKind, Role};
 use crate::syntax::{self, Request};
+use launches::Launched;
 
 /// The outcome of choosing kernels.
 #[derive(Default)]
@@ -28,8 +29,21 @@ pub struct Selection<'a> {
     /// The declarations of `__device__` and `__constant__` variables, which the kernels may not use.
     pub variables: Vec<&'a Binding<'a>>,
     pub errors: Vec<Error>,
-    /// The kernel templates of which no instance was chosen.
-    pub skipped_templates: Vec<String>,
+    /// The kernels that nothing asked for or spelled out, and that can be done without.
+    pub inferred: FxHashSet<&'a Function<'a>>,
+    /// The kernel templates, if instances of all of them were looked for.
+    templates: Vec<&'a Binding<'a>>,
+}
+
+impl Selection<'_> {
+    /// The names of the kernel templates of which there is no instance.
+    pub fn skipped_templates(&self) -> Vec<String> {
+        let mut named: FxHashSet<_> =
+            self.kernels.iter().map(|kernel| (kernel.home, kernel.id)).collect();
+        let skipped =
+            self.templates.iter().filter(|one| named.insert((one.scope, one.declared.id)));
+        skipped.map(|one| qualified_name(one)).collect()
+    }
 }
 
 /// The declarations of a translation unit that bear on its kernels.
@@ -66,7 +80,13 @@ pub fn select<'a>(
         }
     });
     builtins::declare_variables(unit.global)?;
-    let mut found = unit.all(|_| requested.is_empty() && !whole_program);
+    let (mut found, launched) = unit.all(|_| requested.is_empty() && !whole_program);
+    let written = launched.iter().filter(|one| !one.is_inferred).map(|one| one.kernel);
+    let needed: FxHashSet<_> = found.iter().flatten().copied().chain(written).collect();
+    selection
+        .inferred
+        .extend(launched.iter().map(|one| one.kernel).filter(|one| !needed.contains(one)));
+    found.extend(launched.iter().map(|one| Ok(one.kernel)));
     for &tokens in requested {
         found.extend(unit.requested(tokens).unwrap_or_else(|error| vec![Err(error)]));
     }
@@ -77,16 +97,9 @@ pub fn select<'a>(
             Err(error) => selection.errors.push(error),
         }
     }
-    let used: FxHashSet<_> =
-        selection.kernels.iter().map(|kernel| (kernel.home, kernel.id)).collect();
-    for binding in unit.templates().filter(|one| requested.is_empty() && one.declared.defined) {
-        let name = qualified_name(binding);
-        if !used.contains(&(binding.scope, binding.declared.id))
-            && !selection.skipped_templates.contains(&name)
-        {
-            selection.skipped_templates.push(name);
-        }
-    }
+    selection
+        .templates
+        .extend(unit.templates().filter(|one| requested.is_empty() && one.declared.defined));
     Ok(selection)
 }
 
@@ -117,8 +130,8 @@ impl<'a> Unit<'a> {
         self.kernels().filter(|binding| binding.is_template())
     }
 
-    /// The plain kernels, explicit instances and launched instances whose names are `wanted`.
-    fn all(&self, wanted: impl Fn(Id) -> bool) -> Kernels<'a> {
+    /// The plain kernels and explicit instances, and the launched ones, whose names are `wanted`.
+    fn all(&self, wanted: impl Fn(Id) -> bool) -> (Kernels<'a>, Vec<Launched<'a>>) {
         let templates: FxHashSet<_> =
             self.templates().map(|one| one.declared.id).filter(|&id| wanted(id)).collect();
         let is_kernel = |binding: &&&Binding| {
@@ -133,7 +146,7 @@ impl<'a> Unit<'a> {
             .filter_map(|binding| declared_kernel(binding).transpose());
         let launched =
             (!templates.is_empty()).then(|| launches::instances(&self.others, &templates));
-        declared.chain(launched.into_iter().flatten().map(Ok)).collect()
+        (declared.collect(), launched.unwrap_or_default())
     }
 
     /// An overloaded kernel may be asked for with its parameter types, as its name has them.
@@ -180,7 +193,8 @@ impl<'a> Unit<'a> {
         if name.last.args.is_some() {
             return namesakes_instances(self.global, &namesakes, name);
         }
-        let mut found = self.all(|other| other == id);
+        let (mut found, launched) = self.all(|other| other == id);
+        found.extend(launched.iter().map(|one| Ok(one.kernel)));
         found.retain(|kernel| {
             kernel
                 .as_ref()

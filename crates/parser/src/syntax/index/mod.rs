@@ -374,6 +374,12 @@ impl<'a> Indexer<'a> {
         let Some(mut name) = self.name()?.filter(|_| !seen.has_params) else { return Ok(()) };
         let is_call = match (self.peek(), self.ahead(1)) {
             (Mark(Punct::LParen), Mark(Punct::Star | Punct::Amp)) => false,
+            (Mark(Punct::LParen), Ident(_))
+                if (self.ahead(2), self.ahead(3))
+                    == (Mark(Punct::ColonColon), Mark(Punct::Star)) =>
+            {
+                false
+            }
             (Mark(Punct::RParen), Mark(Punct::LParen)) => parenthesized,
             (next, _) => next == Mark(Punct::LParen),
         };
@@ -443,7 +449,10 @@ impl<'a> Indexer<'a> {
                 self.pos += 1 + Pos::from(is_pair && self.ahead(1) != Eof);
                 return Ok(Id::Operator(punct));
             }
-            Word(Keyword::New | Keyword::Delete) | Str(_) => Id::OtherOperator,
+            Word(keyword @ (Keyword::New | Keyword::Delete)) => {
+                Id::Allocation(keyword, self.ahead(1) == Mark(Punct::LBracket))
+            }
+            Str(_) if let Ident(suffix) = self.ahead(1) => Id::Literal(suffix),
             _ => Id::Conversion,
         };
         while !matches!(self.peek(), Eof | Mark(Punct::LParen | Punct::Semi | Punct::RBrace)) {

@@ -77,3 +77,26 @@ template __global__ void k<int>(float*);  // error: this matches no declaration 
 
 template <int N> __device__ void f() {}
 __global__ void k() { f<1ll << 40>(); }  // error: 1099511627776 does not fit in a template parameter of type `int`
+
+struct S { int x : 3; };
+__global__ void k() { auto p = &S::x; }  // error: there are no pointers to bit-fields
+
+struct A { int x; };
+struct B : A { int y; };
+__global__ void k() { int A::*p = &B::y; }  // error: `int B::*` cannot be converted to `int A::*`
+
+struct S { __device__ void change(); };
+__global__ void k(const S* s) { void (S::*p)() = nullptr; (s->*p)(); }  // error: `void (S::*)()` cannot be called on a `const S`
+
+struct S { int x; };
+__global__ void k(int* n) { n->*&S::x; }  // error: `->*` is not defined for `int*` and `int S::*`
+
+struct A { __device__ virtual void f() {} };
+struct B { __device__ virtual void g() = 0; };
+struct C : A, B {};
+__global__ void k(void* p) { new (p) C; }  // error: a `C` cannot be made, since `B::g` is pure virtual
+
+struct S { __device__ static void* operator new(size_t, int); };
+__global__ void k() { new S; }  // error: `S::operator new` takes 2 arguments, and is given 1
+
+__global__ void k(int* out) { *out = 3_km; }  // error: no `operator""_km` is declared

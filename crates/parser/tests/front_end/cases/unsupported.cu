@@ -6,10 +6,8 @@ __global__ void k() { inner<<<1, 1>>>(); }  // error: launching a kernel from de
 #include <thrust/complex.h>
 __global__ void k() { thrust::complex<float> z; }  // error: Thrust is not supported yet
 
-__global__ void k() { __int128 wide = 1; }  // error: `__int128` is not supported yet
-
 struct S { int x; };
-__global__ void k() { int S::*member; }  // error: a pointer to a member is not supported yet
+__global__ void k(int S::*member) {}  // error: sharing a pointer to a member with the host is not supported yet
 
 struct A {};
 struct B : virtual A {};  // error: a virtual base class is not supported yet
