@@ -21,6 +21,7 @@ async function sizes(): Promise<void> {
   for (const files of [
     ["index.js"],
     ["compiler.js", "compiler.wasm"],
+    ["check.js", "checker.wasm"],
     ["ops.js", "ops/cpu-float.wasm"],
   ]) {
     console.log(`${files.join(" and ")}: ${gzippedSize(files)} bytes gzipped`);

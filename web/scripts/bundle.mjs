@@ -1,4 +1,4 @@
-// Makes dist/ from src/, and from what `cargo xtask web-compiler` left in build/compiler/.
+// Makes dist/ from src/, and from what `cargo xtask web-compiler` left in build/bindings/.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -10,7 +10,8 @@ import { compileOperators } from "./operators.mjs";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-copyFileSync("build/compiler/bindings_bg.wasm", "dist/compiler.wasm");
+for (const name of ["checker", "compiler"])
+  copyFileSync(`build/bindings/${name}_bg.wasm`, `dist/${name}.wasm`);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../${licence}`, licence);
 
 /** @type {import("esbuild").BuildOptions} */
@@ -49,7 +50,11 @@ const worker = await forPages("worker", "src/wasm/worker/main.ts", {
 });
 await forPages("index", "src/index.ts", { define: { WORKER_SOURCE: JSON.stringify(worker) } });
 await forPages("compiler", "src/compiler/index.ts", {
-  alias: { "#bindings": "./build/compiler/bindings.js" },
+  alias: { "#compiler": "./build/bindings/compiler.js" },
+});
+await forPages("check", "src/check/index.ts", {
+  alias: { "#checker": "./build/bindings/checker.js" },
+  plugins: [besideRuntime],
 });
 
 const { compile } = await import(pathToFileURL("dist/compiler.js").href);

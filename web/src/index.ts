@@ -23,3 +23,10 @@ export { Kernel } from "./kernel.ts";
 export type { Dim3, Launch } from "./launch.ts";
 export { Module, type CompiledModule, type Kernels, type ModuleSource } from "./module.ts";
 export { ARRAY_TYPES, pack, unpack, type Value } from "./values.ts";
+
+/** @internal For `cuda2wasm/check`. */
+export { shapeOf } from "./launch.ts";
+/** @internal */
+export { findName } from "./names.ts";
+/** @internal */
+export { packArguments, packVariable } from "./values.ts";

@@ -1,9 +1,7 @@
-import { DeviceError } from "./errors.ts";
 import type { Field, KernelInfo } from "./format/manifest.ts";
-import { signatureOf, sizeOf } from "./format/types.ts";
 import { shapeOf, type Launch } from "./launch.ts";
 import type { Loaded } from "./module.ts";
-import { Packer, type Value } from "./values.ts";
+import { packArguments, type Value } from "./values.ts";
 
 /** A kernel of a loaded module. */
 export class Kernel<Arguments extends Value[] = Value[]> {
@@ -41,25 +39,16 @@ export class Kernel<Arguments extends Value[] = Value[]> {
     const { memory, globals, program } = this.#module;
     const { timeout, signal, print = this.#module.print } = launch;
     signal?.throwIfAborted();
-    const [shape, params] = [shapeOf(launch, this.info), this.params];
-    const context = `wrong arguments for \`${this.name}\``;
-    if (values.length !== params.length) {
-      const problem = `${signatureOf(this.info)} takes ${params.length}, and ${values.length} were given`;
-      throw new DeviceError("arguments", `${context}: ${problem}`);
-    }
-    const [last, pointers] = [params.at(-1), [] as bigint[]];
-    const packer = new Packer(last ? last.offset + sizeOf(last.type) : 0, context, (buffer) => {
-      const address = buffer.addressIn(memory);
-      pointers.push(address);
-      return address;
+    const [shape, pointers] = [shapeOf(launch, this.info), [] as bigint[]];
+    const packed = packArguments(this.info, values, (target) => {
+      if (!("addressIn" in target)) return false;
+      pointers.push(target.addressIn(memory));
+      return pointers.at(-1)!;
     });
-    params.forEach(({ name, type, offset }, index) =>
-      packer.write(name, type, offset, values[index]),
-    );
     return program.launch({
       kernel: this.#index,
       shape,
-      arguments: packer.bytes,
+      arguments: packed,
       pointers,
       globals: globals.get("module").address,
       timed,

@@ -8,7 +8,7 @@ import { Kernel } from "./kernel.ts";
 import type { Lease, Memory } from "./memory.ts";
 import { findName } from "./names.ts";
 import { fetchBytes, type ByteSource } from "./platform.ts";
-import { Packer, read, type Value } from "./values.ts";
+import { packVariable, read, type Value } from "./values.ts";
 
 /** The types of each kernel's arguments, by its name. */
 export type Kernels = Record<string, Value[]>;
@@ -79,15 +79,13 @@ export class Module<K extends Kernels = Kernels> extends Resource {
 
   /** Replaces a variable, or the start of an array, as `cudaMemcpyToSymbol` does. */
   writeVariable(name: string, value: Value): void {
-    const { type, offset } = this.#variable(name);
-    const packer = new Packer(sizeOf(type), "cannot write a variable", (buffer) => {
-      buffer.addressIn(this.#globals.memory);
-      return buffer.address;
+    const variable = this.#variable(name);
+    const bytes = packVariable(variable, value, (target) => {
+      if (!("addressIn" in target)) return false;
+      target.addressIn(this.#globals.memory);
+      return target.address;
     });
-    packer.write(name, type, 0, value);
-    let given = ArrayBuffer.isView(value) ? value.byteLength : sizeOf(type);
-    if ("array" in type && Array.isArray(value)) given = value.length * sizeOf(type.array.element);
-    this.#globals.get("module").write(offset, packer.bytes.subarray(0, given));
+    this.#globals.get("module").write(variable.offset, bytes);
   }
 
   /** Frees its code and variables, once its launches have ended. */

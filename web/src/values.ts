@@ -1,10 +1,10 @@
 /** Between JavaScript's values and the bytes of a C++ type. */
 
-import { DeviceBuffer, type TypedArray, type TypedArrayType } from "./buffer.ts";
+import { DeviceBuffer, typeOf, type TypedArray, type TypedArrayType } from "./buffer.ts";
 import { DeviceError } from "./errors.ts";
 import { fromHalf, toHalf } from "./format/half.ts";
-import type { DataType, Field, Scalar } from "./format/manifest.ts";
-import { elementOf, sizeOf, typeName } from "./format/types.ts";
+import type { DataType, Field, KernelInfo, Scalar } from "./format/manifest.ts";
+import { elementOf, signatureOf, sizeOf, typeName } from "./format/types.ts";
 import { bytesOf } from "./platform.ts";
 
 /**
@@ -53,14 +53,53 @@ function holds(type: TypedArrayType, element: Scalar | undefined): boolean {
   return sameKind && type.BYTES_PER_ELEMENT === wanted.BYTES_PER_ELEMENT;
 }
 
+/** The address of what a pointer was given, if that can have one. */
+type AddressOf = (target: DeviceBuffer | TypedArray) => bigint | false;
+
+/** Each argument at its parameter's offset. */
+export function packArguments(
+  kernel: KernelInfo,
+  values: Value[],
+  addressOf: AddressOf,
+): Uint8Array {
+  const [{ name, params }, last] = [kernel, kernel.params.at(-1)];
+  const packer = new Packer(
+    last ? last.offset + sizeOf(last.type) : 0,
+    `wrong arguments for \`${name}\``,
+    addressOf,
+  );
+  if (values.length !== params.length) {
+    throw packer.error(
+      `${signatureOf(kernel)} takes ${params.length}, and ${values.length} were given`,
+    );
+  }
+  params.forEach((param, index) =>
+    packer.write(param.name, param.type, param.offset, values[index]),
+  );
+  return packer.bytes;
+}
+
+/** A variable's bytes, or for an array those of as many elements as are given. */
+export function packVariable(
+  { name, type }: Field,
+  value: Value,
+  addressOf: AddressOf,
+): Uint8Array {
+  const packer = new Packer(sizeOf(type), "cannot write a variable", addressOf);
+  packer.write(name, type, 0, value);
+  let given = ArrayBuffer.isView(value) ? value.byteLength : sizeOf(type);
+  if ("array" in type && Array.isArray(value)) given = value.length * sizeOf(type.array.element);
+  return packer.bytes.subarray(0, given);
+}
+
 /** Writes values over bytes that start as zero. */
-export class Packer {
+class Packer {
   readonly bytes: Uint8Array<ArrayBuffer>;
-  readonly #addressOf: (buffer: DeviceBuffer) => bigint;
+  readonly #addressOf: AddressOf;
   /** What an error starts with. */
   readonly #context: string;
 
-  constructor(size: number, context: string, addressOf: (buffer: DeviceBuffer) => bigint) {
+  constructor(size: number, context: string, addressOf: AddressOf) {
     this.bytes = new Uint8Array(size);
     this.#context = context;
     this.#addressOf = addressOf;
@@ -70,26 +109,29 @@ export class Packer {
   write(name: string, type: DataType, at: number, value: unknown): void {
     if (this.#tryWrite(name, type, at, value)) return;
     const problem = `\`${name}\` is \`${typeName(type)}\`, and was given ${describe(value)}`;
-    throw this.#error(problem);
+    throw this.error(problem);
   }
 
-  #error(problem: string): DeviceError {
+  error(problem: string): DeviceError {
     return new DeviceError("arguments", `${this.#context}: ${problem}`);
   }
 
   #tryWrite(name: string, type: DataType, at: number, value: unknown): boolean {
     if ("scalar" in type) return this.#scalar(type.scalar, at, value);
     if ("pointer" in type) {
-      const fits =
-        value instanceof DeviceBuffer && holds(value.type, elementOf(type.pointer.pointee));
-      return fits ? this.#scalar("u64", at, this.#addressOf(value)) : value === null;
+      if (!(value instanceof DeviceBuffer) && !ArrayBuffer.isView(value)) return value === null;
+      const target = value as DeviceBuffer | TypedArray;
+      const fits = holds(
+        "type" in target ? target.type : typeOf(target),
+        elementOf(type.pointer.pointee),
+      );
+      return fits && this.#scalar("u64", at, this.#addressOf(target));
     }
     if (ArrayBuffer.isView(value)) {
       const [given, room] = [value.byteLength, sizeOf(type)];
       const isBytes = value instanceof Uint8Array && given === room;
       const whole = "array" in type ? given <= room : given === room;
-      const fits =
-        isBytes || (whole && holds(value.constructor as TypedArrayType, elementOf(type)));
+      const fits = isBytes || (whole && holds(typeOf(value as TypedArray), elementOf(type)));
       if (fits) this.bytes.set(bytesOf(value), at);
       return fits;
     }
@@ -130,7 +172,7 @@ export class Packer {
       const field = Array.isArray(value)
         ? fields[Number(key)]
         : fields.findLast((it) => it.name === key);
-      if (!field) throw this.#error(`\`${name}\` has no field \`${key}\``);
+      if (!field) throw this.error(`\`${name}\` has no field \`${key}\``);
       this.write(`${name}.${field.name}`, field.type, at + field.offset, item);
       given.push(field);
     }
@@ -140,7 +182,7 @@ export class Packer {
       !sizeOf(field.type) ||
       given.some((other) => startsIn(field, other) || startsIn(other, field));
     const missing = given.length < fields.length && fields.find((field) => !isSet(field));
-    if (missing) throw this.#error(`\`${name}.${missing.name}\` is missing`);
+    if (missing) throw this.error(`\`${name}.${missing.name}\` is missing`);
     return true;
   }
 }
@@ -157,7 +199,11 @@ function describe(value: unknown): string {
 /** Lays out values of one type one after another, as for a buffer of structs. */
 export function pack(type: DataType, values: readonly Value[]): Uint8Array<ArrayBuffer> {
   const array = { array: { element: type, length: values.length } };
-  const packer = new Packer(sizeOf(array), "cannot pack", (buffer) => buffer.address);
+  const packer = new Packer(
+    sizeOf(array),
+    "cannot pack",
+    (target) => "address" in target && target.address,
+  );
   packer.write("values", array, 0, values);
   return packer.bytes;
 }

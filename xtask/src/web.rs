@@ -13,13 +13,14 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// For a machine whose own toolchain cannot get the target.
 const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 
-/// Builds the compiler as WebAssembly, with its bindings, into `web/build/compiler`.
+/// Builds the compiler and the checker as WebAssembly, into `web/build/bindings`.
 pub fn compiler() -> Result<()> {
     let build = ["build", "--locked", "--package=cuda2wasm-wasm-api", "--profile=web"];
     run(wasm_cargo()?.args(build).args(["--target-dir=target/wasm", "--target", TARGET]))?;
-    let module = format!("target/wasm/{TARGET}/web/cuda2wasm_wasm_api.wasm");
+    let modules =
+        ["checker", "compiler"].map(|name| format!("target/wasm/{TARGET}/web/{name}.wasm"));
     let bindgen = ["run", "--quiet", "--locked", "--package=xtask-bindgen", "--"];
-    run(cargo().args(bindgen).args([&module, "web/build/compiler"]))
+    run(cargo().args(bindgen).arg("web/build/bindings").args(modules))
 }
 
 /// A cargo that has the target: this one if it can get it, and otherwise conda-forge's.

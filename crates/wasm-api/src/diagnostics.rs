@@ -5,7 +5,7 @@ use cuda2wasm_ir::{Diagnostic, Severity, SourceMap, Span};
 use serde_json::{Value, json};
 
 /// A list of `Diagnostic`, as JavaScript knows them.
-pub(crate) fn diagnostics(report: &Report) -> Value {
+pub fn diagnostics(report: &Report) -> Value {
     let sources = report.sources();
     let one = |diagnostic: &Diagnostic| {
         let notes = (diagnostic.notes.iter())

@@ -30,7 +30,7 @@ impl Files for Host {
 /// `CompileOptions`, without the headers.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Request {
+pub struct Request {
     name: String,
     include_dirs: Vec<String>,
     defines: Vec<String>,
@@ -41,15 +41,19 @@ pub(crate) struct Request {
     kernels: Vec<String>,
     fmad: Option<bool>,
     shaders: Option<bool>,
+    /// Whether remarks are wanted.
     pub explain: bool,
+    /// Whether WGSL is to have each kernel's general form.
     pub general: bool,
 }
 
 impl Request {
+    /// The file, with the host's headers.
     pub fn source<'a>(&'a self, text: &'a [u8], host: &'a Host) -> Source<'a> {
         Source::new(&self.name, text).with_files(host)
     }
 
+    /// How to compile it.
     pub fn options(&self) -> Options {
         let defaults = Options::default();
         Options {

@@ -27,6 +27,11 @@ export class CompileError extends Error {
   /** Errors and warnings. */
   readonly diagnostics: Diagnostic[];
 
+  /** The checker has a copy of this class, and either is to match the errors of both. */
+  static override [Symbol.hasInstance](value: unknown): value is CompileError {
+    return value instanceof Error && value.name === "CompileError";
+  }
+
   constructor(diagnostics: Diagnostic[]) {
     super(diagnostics.map(({ rendered }) => rendered).join("\n\n"));
     this.diagnostics = diagnostics;

@@ -1,68 +1,88 @@
-/** The compiler's WebAssembly instance. */
+/** An instance of one of the programs in crates/wasm-api. */
 
-import initialize, { __wbg_reset_state as reset, type Entry } from "#bindings";
 import { messageOf } from "../errors.ts";
 import { fetchBytes, type ByteSource } from "../platform.ts";
 import { CompileError, failure, type Diagnostic } from "./diagnostics.ts";
 import type { CompileOptions, Text } from "./options.ts";
 
-let loading: Promise<unknown> | undefined;
-
-/**
- * Loads the compiler, which the first compilation does by itself. Call it earlier to have the
- * download over with, or to say where the page serves `cuda2wasm/compiler.wasm`.
- */
-export async function loadCompiler(source?: ByteSource): Promise<void> {
-  loading ??= fetchBytes(source ?? new URL("./compiler.wasm", import.meta.url))
-    .then((bytes) => initialize({ module_or_path: bytes }))
-    .catch((error) => {
-      loading = undefined;
-      throw new Error(`cannot load the compiler: ${messageOf(error)}`, { cause: error });
-    });
-  await loading;
+/** The caller's side of one compilation. */
+export interface Host {
+  read(path: string): Uint8Array | undefined;
+  write(output: Uint8Array): void;
 }
 
-/** Calls one of the compiler's functions. Gives its answer, and the bytes that it wrote. */
-export async function call<Answer>(
-  entry: Entry,
-  source: Text,
-  options: CompileOptions,
-): Promise<[Answer, Uint8Array<ArrayBuffer>]> {
-  if (typeof source !== "string" && !ArrayBuffer.isView(source)) {
-    throw new TypeError("CUDA source is a string, or its bytes in a Uint8Array");
-  }
-  await loadCompiler();
-  const { headers = {}, name = "kernel.cu", includeDirs = [], ...rest } = options;
-  const isTable = typeof headers !== "function";
-  const request = JSON.stringify({
-    ...rest,
-    name,
-    includeDirs: isTable ? [...includeDirs, ""] : includeDirs,
-  });
-  const find = isTable ? lookUp(headers) : headers;
-  let output = new Uint8Array();
-  const host = {
-    read(path: string) {
-      try {
-        const text = find(path);
-        return text === undefined ? text : encode(text);
-      } catch (error) {
-        throw messageOf(error);
-      }
-    },
-    write: (bytes: Uint8Array) => (output = bytes.slice()),
-  };
+/** One of a program's functions. The request and the answer are JSON. */
+export type Entry = (text: Uint8Array, request: string, host: Host) => string;
 
-  let answer: Answer & { failure?: Diagnostic[] };
-  try {
-    answer = JSON.parse(entry(encode(source), request, host));
-  } catch (error) {
-    // Rust was left in mid-call.
-    reset();
-    throw failure(explain(error));
+export class Instance {
+  readonly #initialize: (options: { module_or_path: Uint8Array }) => Promise<unknown>;
+  readonly #reset: () => void;
+  readonly #url: () => URL;
+  #loading: Promise<unknown> | undefined;
+
+  /** Takes the bindings' own two functions, and where the program lies by default. */
+  constructor(
+    initialize: (options: { module_or_path: Uint8Array }) => Promise<unknown>,
+    reset: () => void,
+    url: () => URL,
+  ) {
+    this.#initialize = initialize;
+    this.#reset = reset;
+    this.#url = url;
   }
-  if (answer.failure) throw new CompileError(answer.failure);
-  return [answer, output];
+
+  async load(source?: ByteSource): Promise<void> {
+    this.#loading ??= fetchBytes(source ?? this.#url())
+      .then((bytes) => this.#initialize({ module_or_path: bytes }))
+      .catch((error) => {
+        this.#loading = undefined;
+        throw new Error(`cannot load the compiler: ${messageOf(error)}`, { cause: error });
+      });
+    await this.#loading;
+  }
+
+  /** Gives a function's answer, and the bytes that it wrote. */
+  async call<Answer>(
+    entry: Entry,
+    source: Text,
+    options: CompileOptions,
+  ): Promise<[Answer, Uint8Array<ArrayBuffer>]> {
+    if (typeof source !== "string" && !ArrayBuffer.isView(source)) {
+      throw new TypeError("CUDA source is a string, or its bytes in a Uint8Array");
+    }
+    await this.load();
+    const { headers = {}, name = "kernel.cu", includeDirs = [], ...rest } = options;
+    const isTable = typeof headers !== "function";
+    const request = JSON.stringify({
+      ...rest,
+      name,
+      includeDirs: isTable ? [...includeDirs, ""] : includeDirs,
+    });
+    const find = isTable ? lookUp(headers) : headers;
+    let output = new Uint8Array();
+    const host = {
+      read(path: string) {
+        try {
+          const text = find(path);
+          return text === undefined ? text : encode(text);
+        } catch (error) {
+          throw messageOf(error);
+        }
+      },
+      write: (bytes: Uint8Array) => (output = bytes.slice()),
+    };
+
+    let answer: Answer & { failure?: Diagnostic[] };
+    try {
+      answer = JSON.parse(entry(encode(source), request, host));
+    } catch (error) {
+      // Rust was left in mid-call.
+      this.#reset();
+      throw failure(explain(error));
+    }
+    if (answer.failure) throw new CompileError(answer.failure);
+    return [answer, output];
+  }
 }
 
 function explain(error: unknown): string {
