@@ -64,6 +64,7 @@ impl Request {
                 std: self.std.unwrap_or(defaults.source.std),
                 fast_math: self.fast_math,
                 skipped_headers: self.skip_headers.clone(),
+                ..defaults.source
             },
             kernels: self.kernels.clone(),
             fmad: self.fmad.unwrap_or(defaults.fmad),

@@ -186,7 +186,7 @@ class Wasm implements Driver {
       globals,
       resident,
       arguments: request.arguments,
-      stoppable: Boolean(signal ?? timeout),
+      stoppable: this.#patches.includes("shared_memory") && Boolean(signal ?? timeout),
     };
     return new Promise((ended, reject) => {
       const resolve = (answer: Answer, reports: Report[]) => {

@@ -16,7 +16,7 @@ export function deliver(reports: Report[], request: Request, manifest: Manifest)
 
   const errors = reports
     .flatMap((report) => report.trap ?? [])
-    .toSorted((a, b) => a.block - b.block)
+    .toSorted((a, b) => Math.sign(b.blocks) - Math.sign(a.blocks) || a.block - b.block)
     .map((trap) => explain(trap, request, manifest));
   // One worker's fault stops the others.
   const error = errors.find(({ fault }) => fault?.cause !== "stopped");

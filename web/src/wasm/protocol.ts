@@ -109,6 +109,7 @@ export interface Trap {
   /** Offsets in the module, innermost call first. Not every engine tells them. */
   offsets: number[];
   block: number;
+  /** 0 if it was stopped before its first block. */
   blocks: number;
 }
 

@@ -199,7 +199,7 @@ const EVERYWHERE: Cases = {
   async "a fault names its line and block, and later launches run"({ device, module }) {
     const [store, out] = [module.kernel("store"), device.zeros(Int32Array, 9)];
     const failed = store.launch({ grid: 9, block: 1 }, out);
-    const later = module.kernel("bump").launch(ONE, device.zeros(Int32Array, 1));
+    const later = module.kernel("bump").launch({ ...ONE, timeout: 60_000 }, out);
     const { place, fault } = await fails(
       failed,
       "fault",

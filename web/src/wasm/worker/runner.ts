@@ -65,6 +65,7 @@ export class Runner {
     const frame = frames + seat * frameSize;
     let trap: Trap | undefined;
     this.reach(pages);
+    this.words.fill(0, frame / 4, frame / 4 + 3);
     try {
       // A helper that has yet to read its mail leaves the blocks to the others.
       this.#modules.get(module)?.[entry]!(RECORD, frame);
