@@ -16,7 +16,8 @@
 //! checker.buffers().allocate(base, 12, Contents::Unset);
 //!
 //! let (grid, block, arguments) = ([1; 3], [4, 1, 1], &base.to_le_bytes());
-//! let launch = Launch { kernel: 0, grid, block, dynamic_shared: 0, arguments, globals: 256 };
+//! let (kernel, dynamic_shared, cooperative) = (0, 0, false);
+//! let launch = Launch { kernel, grid, block, dynamic_shared, cooperative, arguments, globals: 256 };
 //! let (memory, stop) = (&mut [0; 256], &AtomicBool::new(false));
 //! let host = Host { memory, base, print: &mut |_| Ok(()), stop };
 //! let (report, ending) = checker.run(&subject, &launch, host, &mut |_| {});

@@ -301,6 +301,10 @@ impl Monitor for Watcher<'_> {
         order.pass_barrier(&mut block.order, self.seats[self.seat].stops.len() as u32);
     }
 
+    fn open_grid_barrier(&mut self) {
+        self.accessor.order.pass_grid_barrier();
+    }
+
     fn reach_warp_op(&mut self, pc: Pc, mask: Word, op: WarpOp<Mark>) {
         self.depend(pc, mask.mark, Usage::Waiting);
         let (site, mask) = (self.site(pc), mask.bits as u32);

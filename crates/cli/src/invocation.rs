@@ -34,6 +34,9 @@ pub struct Invocation {
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", default_value_t = 0, allow_negative_numbers = true)]
     shared: u32,
+    /// Keep every block resident, so that any can wait for any other
+    #[arg(long)]
+    cooperative: bool,
     /// The most CPU threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads, allow_negative_numbers = true)]
     threads: Option<usize>,
@@ -90,7 +93,8 @@ impl Invocation {
         let missing = |flag| format!("a launch needs {flag}, as in `--grid 4 --block 256`");
         let grid = self.grid.with_context(|| missing("--grid"))?;
         let block = self.block.with_context(|| missing("--block"))?;
-        Ok(Launch::new(grid, block).with_shared(self.shared).with_timeout(self.timeout))
+        let launch = Launch::new(grid, block).with_shared(self.shared).with_timeout(self.timeout);
+        Ok(if self.cooperative { launch.cooperative() } else { launch })
     }
 
     /// The kernel to launch, in a module that was compiled with [`options`](Self::options).

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use cuda2wasm_format::{self as format, Location, Manifest, Patch, Patches, Path, Site, abi};
-use cuda2wasm_ir::layout::GlobalsBlock;
+use cuda2wasm_format::{
+    self as format, Cooperative, Location, Manifest, Patch, Patches, Path, Site, abi,
+};
+use cuda2wasm_ir::layout::{GlobalsBlock, Needs};
 use cuda2wasm_ir::{Diagnostic, Kernel, Locator, Module, Op, SourceMap, Span};
 use wasm_encoder::{
     CodeSection, ConstExpr, CustomSection, ElementSection, Elements, EntityType, ExportKind,
@@ -40,7 +42,8 @@ pub struct Assembler<'a> {
     signatures: Vec<(Vec<Ty>, Vec<Ty>)>,
     functions: Vec<Option<(Body, Span)>>,
     table: Vec<u32>,
-    kernels: Vec<(format::Kernel, FuncIndex, Span)>,
+    kernels: Vec<(format::Kernel, Span)>,
+    exports: Vec<(String, FuncIndex)>,
 }
 
 impl<'a> Assembler<'a> {
@@ -53,6 +56,7 @@ impl<'a> Assembler<'a> {
             functions: Vec::new(),
             table: Vec::new(),
             kernels: Vec::new(),
+            exports: Vec::new(),
         };
         if module.functions.values().any(|f| f.body.contains(&|inst| inst.op == Op::Fma)) {
             assembler.soft_fma = [Precision::Single, Precision::Double].map(|precision| {
@@ -96,8 +100,8 @@ impl<'a> Assembler<'a> {
 
     /// Exports a kernel's [entry](crate::worker::entry).
     pub fn add_kernel(&mut self, kernel: &Kernel, entry: Body, layout: &FrameLayout, path: Path) {
-        let (index, span) = (self.declare(), self.module.functions[kernel.function].span);
-        self.define(index, entry, span);
+        let span = self.module.functions[kernel.function].span;
+        self.export(kernel.name.clone(), entry, span);
         let described = format::Kernel {
             name: kernel.name.clone(),
             params: kernel.params.clone(),
@@ -106,8 +110,24 @@ impl<'a> Assembler<'a> {
             frame: layout.size,
             path,
             location: Location::default(),
+            heap: Needs::of(self.module, kernel.function).heap,
+            cooperative: None,
         };
-        self.kernels.push((described, index, span));
+        self.kernels.push((described, span));
+    }
+
+    /// Exports a second entry for the kernel that was added last.
+    pub fn add_cooperative_entry(&mut self, kind: Cooperative, entry: Body) {
+        let (kernel, span) = self.kernels.last_mut().expect("a kernel was added");
+        kernel.cooperative = Some(kind);
+        let (name, span) = (kernel.cooperative_export(), *span);
+        self.export(name, entry, span);
+    }
+
+    fn export(&mut self, name: String, body: Body, span: Span) {
+        let index = self.declare();
+        self.define(index, body, span);
+        self.exports.push((name, index));
     }
 
     pub fn finish(mut self, sources: &SourceMap) -> Result<(Vec<u8>, Manifest), Diagnostic> {
@@ -134,7 +154,7 @@ impl<'a> Assembler<'a> {
             }
         }
         let kernels = (self.kernels.into_iter())
-            .map(|(kernel, _, span)| format::Kernel { location: files.locate(span), ..kernel })
+            .map(|(kernel, span)| format::Kernel { location: files.locate(span), ..kernel })
             .collect();
         let manifest = Manifest {
             version: Manifest::VERSION,
@@ -188,8 +208,8 @@ impl<'a> Assembler<'a> {
                 .function(params.iter().map(|&t| t.into()), results.iter().map(|&t| t.into()));
         }
         let mut exports = ExportSection::new();
-        for (kernel, index, _) in &self.kernels {
-            exports.export(&kernel.name, ExportKind::Func, index.0);
+        for (name, index) in &self.exports {
+            exports.export(name, ExportKind::Func, index.0);
         }
 
         // The memory comes last among the imports, so its type ends the section.

@@ -14,7 +14,8 @@ pub fn refusal(Obstacle { reason, span }: Obstacle) -> Diagnostic {
     let remedy = match reason {
         Reason::Recursion => "write it as a loop",
         Reason::Waiting => "use a barrier or a second launch",
-        Reason::Fence => "end the launch here and go on in a second one",
+        Reason::Fence | Reason::GridSync => "end the launch here and go on in a second one",
+        Reason::Heap => "allocate on the host and pass a buffer",
         Reason::WideAtomics => "use 32-bit atomics",
         Reason::Size => "split it",
     };

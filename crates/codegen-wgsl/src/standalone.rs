@@ -178,7 +178,7 @@ fn describe_size(Size { fixed, per_thread, dynamic_shared }: Size) -> String {
 }
 
 fn describe_globals(context: Context) -> Vec<String> {
-    let Globals { size, variables, relocations } = &context.globals.manifest;
+    let Globals { size, variables, relocations, .. } = &context.globals.manifest;
     let mut lines: Vec<_> =
         variables.iter().map(|v| format!("byte {}: {} {}", v.offset, v.ty, v.name)).collect();
     lines.push(format!(

@@ -34,6 +34,8 @@ pub const ENGINE_STACK: u32 = 1 << 20;
 
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 1024;
+/// The most threads, counted in whole warps, of a cooperative launch: a few times a large GPU's.
+pub const MAX_RESIDENT: u64 = 1 << 20;
 /// The most bytes of arguments that a kernel takes, as on a GPU.
 pub const MAX_ARGUMENTS: u32 = 32764;
 /// The threads in a warp.
@@ -62,6 +64,13 @@ pub mod launch {
     /// `u32`: a worker claims no more than one block in this many of those left, or else one, so
     /// that all workers end together. Zero sets no such limit.
     pub const TAPER: u32 = 184;
+    /// `u32`, only in a cooperative launch: the offset of one more frame for each block.
+    pub const RESIDENT: u32 = 188;
+    /// `u32`, only in a cooperative launch: zero, and then the last round's [`PENDING`].
+    pub const RESUME: u32 = 192;
+    /// `u32`, only in a cooperative launch: zero at the start of each round. If it is not zero at
+    /// the end, there is another.
+    pub const PENDING: u32 = 196;
     /// The arguments, each at its parameter's offset. A pointer is a device address.
     pub const ARGUMENTS: u32 = 256;
 }
@@ -74,4 +83,15 @@ pub mod frame {
     pub const JOINED: u32 = 8;
     /// Bytes before the kernel's own data.
     pub const HEADER: u32 = 256;
+}
+
+/// The memory that `malloc` hands out: one allocation for all the modules of a device.
+pub mod heap {
+    /// Its size in bytes unless the user chooses another, as on a GPU.
+    pub const DEFAULT_SIZE: u64 = 8 << 20;
+
+    /// How many of its first bytes a host must set to zero.
+    pub fn header(size: u64) -> u64 {
+        size.min(size / 64 + 32)
+    }
 }

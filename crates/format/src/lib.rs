@@ -12,7 +12,8 @@ pub mod wgsl;
 
 pub use data_type::{DataType, Field, Param, Scalar, Struct};
 pub use manifest::{
-    Cause, Frame, Globals, Kernel, Location, Manifest, Patch, Patches, Path, Site, Variable,
+    Cause, Cooperative, Frame, Globals, Kernel, Location, Manifest, Patch, Patches, Path, Site,
+    Variable,
 };
 #[cfg(feature = "read")]
 pub use read::{Features, ReadError, StoredModule};

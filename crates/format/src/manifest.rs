@@ -47,6 +47,29 @@ pub struct Kernel {
     pub path: Path,
     /// Where it is defined.
     pub location: Location,
+    /// Whether it may call `malloc` or `free`, and so needs [`Globals::heap`] filled in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub heap: bool,
+    /// Whether it has a second export, which keeps every block resident.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cooperative: Option<Cooperative>,
+}
+
+impl Kernel {
+    /// The name of the export for a cooperative launch.
+    pub fn cooperative_export(&self) -> String {
+        format!("cooperative:{}", self.name)
+    }
+}
+
+/// Why a kernel can be launched with every block resident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cooperative {
+    /// It has a loop that may wait for another block.
+    Optional,
+    /// It synchronises the grid, and cannot be launched in any other way.
+    Required,
 }
 
 /// How a kernel's threads run.
@@ -88,6 +111,10 @@ pub struct Globals {
     pub variables: Vec<Variable>,
     /// Offsets of 8-byte pointers in it, to which the host adds the block's device address.
     pub relocations: Vec<u32>,
+    /// The offset of two `u64`, for the device address and the size of the
+    /// [heap](crate::abi::heap).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heap: Option<u32>,
 }
 
 impl Globals {

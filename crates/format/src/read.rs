@@ -131,6 +131,7 @@ impl<'a> StoredModule<'a> {
                 globals.variables.iter().all(|v| type_fits(v.offset, &v.ty, globals.size)),
             ),
             ("a relocation", globals.relocations.iter().all(|&offset| fits(offset, 8, size))),
+            ("the heap", globals.heap.is_none_or(|offset| fits(offset, 16, size))),
             ("the data", self.data.len() <= size),
             ("a patch", patches.all(patch_fits)),
         ];

@@ -148,6 +148,10 @@ pub enum Reason {
     Waiting,
     #[error("WebGPU has no fence between blocks")]
     Fence,
+    #[error("WebGPU cannot synchronise a whole grid")]
+    GridSync,
+    #[error("WebGPU has no device heap for `malloc` and `new`")]
+    Heap,
     #[error("this WebGPU device has no 64-bit atomics")]
     WideAtomics,
     #[error("this kernel is larger, or nests deeper, than a WGSL compiler accepts")]

@@ -3,7 +3,7 @@
 use std::mem;
 
 use cuda2wasm_format::{Cause, abi};
-use cuda2wasm_ir::schedule::{PATIENCE, SHORT_PATIENCE};
+use cuda2wasm_ir::schedule::{PATIENCE, ROUNDS_AT_A_TIME, SHORT_PATIENCE};
 
 use crate::thread::{Thread, Wait};
 use crate::world::World;
@@ -22,6 +22,10 @@ enum State {
 }
 
 impl State {
+    fn is_at_grid_barrier(self) -> bool {
+        matches!(self, Self::Waiting(Wait::Barrier { for_grid: true, .. }))
+    }
+
     fn is_in_warp_op(self) -> bool {
         matches!(self, Self::Waiting(Wait::Lanes { .. }))
     }
@@ -32,6 +36,8 @@ pub enum Progress {
     Ended,
     /// It may be waiting for another block.
     Stalled,
+    /// It goes on when every other block has ended or is there too.
+    AtGridBarrier,
 }
 
 /// The threads and shared memory of one block. They serve another after it ends.
@@ -70,6 +76,12 @@ impl<M: Monitor> Block<M> {
         world.monitor.start_block(self.seat);
     }
 
+    /// Its index, with the slowest-changing axis first.
+    pub fn order(&self) -> [u32; 3] {
+        let [x, y, z] = self.index;
+        [z, y, x]
+    }
+
     pub fn run(&mut self, world: &mut World<M>) -> Result<Progress, Fault> {
         world.block_idx = self.index;
         world.monitor.resume_block(self.seat);
@@ -80,9 +92,11 @@ impl<M: Monitor> Block<M> {
     }
 
     fn advance(&mut self, world: &mut World<M>) -> Result<Progress, Fault> {
+        let mut rounds = 0;
         loop {
             while self.round(world)? {
-                if mem::take(&mut self.spins) {
+                rounds += u32::from(world.launch.cooperative);
+                if mem::take(&mut self.spins) || rounds == ROUNDS_AT_A_TIME {
                     return Ok(Progress::Stalled);
                 }
             }
@@ -96,8 +110,12 @@ impl<M: Monitor> Block<M> {
                 world.monitor.end_block();
                 return Ok(Progress::Ended);
             } else {
+                let for_grid = self.states.iter().any(|state| state.is_at_grid_barrier());
                 world.monitor.open_barrier();
                 self.open_barrier();
+                if for_grid {
+                    return Ok(Progress::AtGridBarrier);
+                }
             }
         }
     }
@@ -222,7 +240,8 @@ impl<M: Monitor> Block<M> {
     }
 
     fn open_barrier(&mut self) {
-        let voted = |state: &&State| **state == State::Waiting(Wait::Barrier { vote: true });
+        let voted =
+            |state: &&State| matches!(state, State::Waiting(Wait::Barrier { vote: true, .. }));
         let votes = self.states.iter().filter(voted).count() as u64;
         for rank in 0..self.states.len() {
             if self.states[rank] != State::Returned {

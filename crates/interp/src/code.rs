@@ -95,7 +95,7 @@ pub enum Instr {
     Fence,
 
     /// The operations that wait put what they are given in `to`, wanted or not.
-    Barrier { to: Reg, vote: Option<Reg> },
+    Barrier { to: Reg, vote: Option<Reg>, for_grid: bool },
     Ballot { to: Reg, mask: Reg, vote: Option<Reg> },
     Shuffle { mode: ShuffleMode, to: Reg, mask: Reg, value: Reg, lane: Reg, width: Reg },
     Turn { to: Reg, ends_loop: bool },

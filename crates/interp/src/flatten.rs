@@ -7,7 +7,8 @@ use cranelift_entity::SecondaryMap;
 use cuda2wasm_ir::layout::{self, Layout};
 use cuda2wasm_ir::schedule::{Schedule, Turns};
 use cuda2wasm_ir::{
-    BinaryOp, Block, Conversion, Diagnostic, Function, Inst, Op, Slot, Span, Type, UnaryOp, Value,
+    BarrierKind, BinaryOp, Block, Conversion, Diagnostic, Function, Inst, Op, Slot, Span, Type,
+    UnaryOp, Value,
 };
 
 use crate::arithmetic;
@@ -368,7 +369,11 @@ impl Flattener<'_> {
                 Instr::Atomic { op, ty: arg_type(1), to, pointer, operands: [args[1], last] }
             }
             (Op::Fence, []) => Instr::Fence,
-            (Op::Barrier(_), vote) => Instr::Barrier { to, vote: vote.first().copied() },
+            (Op::Barrier(kind), vote) => Instr::Barrier {
+                to,
+                vote: vote.first().copied(),
+                for_grid: kind == BarrierKind::Grid,
+            },
             (Op::WarpSync, &[mask]) => Instr::Ballot { to, mask, vote: None },
             (Op::Ballot, &[mask, vote]) => Instr::Ballot { to, mask, vote: Some(vote) },
             (Op::Shuffle(mode), &[mask, value, lane, width]) => {

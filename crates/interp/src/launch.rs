@@ -16,6 +16,8 @@ pub struct Launch<'a> {
     pub block: [u32; 3],
     /// Bytes of dynamic shared memory.
     pub dynamic_shared: u32,
+    /// Whether every block is resident, as a grid barrier needs.
+    pub cooperative: bool,
     /// The arguments, each at its parameter's offset. A pointer is a device address.
     pub arguments: &'a [u8],
     /// The offset in memory of the module's globals, which the caller has initialised.

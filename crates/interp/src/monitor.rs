@@ -153,6 +153,8 @@ pub trait Monitor {
     fn reach_barrier(&mut self, pc: Pc, vote: Option<Word<Self::Mark>>) {}
     /// Every thread of the block has reached a barrier or returned.
     fn open_barrier(&mut self) {}
+    /// Every block has passed its own part of a grid barrier, or ended.
+    fn open_grid_barrier(&mut self) {}
     /// The thread starts to wait for the lanes in `mask`.
     fn reach_warp_op(&mut self, pc: Pc, mask: Word<Self::Mark>, op: WarpOp<Self::Mark>) {}
     /// Ends the operation of the lanes in `group`, of the warp whose ranks start at `first`.

@@ -23,7 +23,7 @@ const CLOCK_TICK: u64 = 1000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
     /// It is given the number of votes.
-    Barrier { vote: bool },
+    Barrier { vote: bool, for_grid: bool },
     /// It is given the value of lane `source`, or else a bit for each lane whose value is not zero.
     Lanes { mask: u32, value: u64, source: Option<u32> },
     /// It is given the lanes that take the turn.
@@ -257,10 +257,10 @@ impl<M: Monitor> Thread<M> {
                     continue;
                 }
 
-                Instr::Barrier { to, vote } => {
+                Instr::Barrier { to, vote, for_grid } => {
                     monitor.reach_barrier(pc, vote.map(get));
                     let vote = vote.is_some_and(|vote| get(vote).bits != 0);
-                    return Ok(Exit::Wait(Wait::Barrier { vote }, to));
+                    return Ok(Exit::Wait(Wait::Barrier { vote, for_grid }, to));
                 }
                 Instr::Ballot { to, mask, vote } => {
                     let op = vote.map(get).map_or(WarpOp::Sync, WarpOp::Vote);

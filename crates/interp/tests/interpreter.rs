@@ -24,7 +24,15 @@ fn module(body: &str, others: &str) -> Module {
 fn run_module(module: &Module, grid: [u32; 3], block: [u32; 3], stop: bool) -> Outcome {
     let (mut memory, mut printed) = (vec![0; WORDS * 4], Vec::new());
     let arguments = &BASE.to_le_bytes();
-    let launch = Launch { kernel: 0, grid, block, dynamic_shared: 0, arguments, globals: 0 };
+    let launch = Launch {
+        kernel: 0,
+        grid,
+        block,
+        dynamic_shared: 0,
+        cooperative: false,
+        arguments,
+        globals: 0,
+    };
     let print = &mut |call: Print| {
         let bytes = call.memory.bytes_from(call.format).ok_or(Cause::Access)?;
         printed.extend(bytes.iter().take_while(|&&byte| byte != 0));

@@ -4,7 +4,8 @@ use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use cuda2wasm_format::{Globals, Variable, abi};
 
 use crate::{
-    Diagnostic, FuncId, Function, Global, GlobalId, GlobalKind, Module, Op, Slot, Span, Symbol,
+    BarrierKind, Diagnostic, FuncId, Function, Global, GlobalId, GlobalKind, Module, Op, Slot,
+    Span, Symbol,
 };
 
 /// The most bytes of `__device__` and `__constant__` data in a module.
@@ -57,6 +58,29 @@ pub fn reached_functions(module: &Module, root: FuncId) -> Vec<FuncId> {
         reached.extend(callees.into_iter().filter(|&callee| seen.insert(callee)));
     }
     reached
+}
+
+/// What a kernel may ask of its launch, beyond threads and shared memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// The device heap.
+    pub heap: bool,
+    /// Every block at once, to synchronise the grid.
+    pub grid_sync: bool,
+}
+
+impl Needs {
+    /// Those of the kernel whose body is `root`.
+    pub fn of(module: &Module, root: FuncId) -> Self {
+        let mut needs = Self::default();
+        for function in reached_functions(module, root) {
+            module.functions[function].body.walk(&mut |inst| match inst.op {
+                Op::GlobalAddr(id) => needs.heap |= module.globals[id].is_heap(),
+                op => needs.grid_sync |= op == Op::Barrier(BarrierKind::Grid),
+            });
+        }
+        needs
+    }
 }
 
 /// Variables of one kind, placed one after another.
@@ -194,6 +218,9 @@ impl GlobalsBlock {
             };
             let address = i64::from(target).wrapping_add(relocation.addend);
             self.write(offset + relocation.offset, &address.to_le_bytes());
+        }
+        if global.is_heap() {
+            self.manifest.heap = Some(offset);
         }
         if let Some(ty) = global.host_type.clone() {
             let (name, constant) = (global.name.clone(), global.kind != GlobalKind::Device);

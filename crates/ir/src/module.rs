@@ -88,6 +88,13 @@ pub struct Global {
     pub span: Span,
 }
 
+impl Global {
+    /// Whether it is the device library's variable in which a host says where the heap is.
+    pub fn is_heap(&self) -> bool {
+        self.name == "__lib::heap_extent"
+    }
+}
+
 /// An 8-byte pointer in a global's initial value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Relocation {

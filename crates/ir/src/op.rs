@@ -406,6 +406,8 @@ pub enum BarrierKind {
     Sync,
     /// `(predicate: bool) -> i32`: for how many it holds. The other votes follow from this one.
     Count,
+    /// `() -> ()`: also waits for every other block that has not ended, and orders its accesses.
+    Grid,
 }
 
 /// Which lane a shuffle reads, within the thread's segment of `width` lanes. Only the low five

@@ -16,6 +16,9 @@
 //!
 //! When a round leaves no lane resting, the barrier opens if every thread that is alive waits at
 //! one. Otherwise the block is deadlocked.
+//!
+//! In a cooperative launch, a block gives way to the others at a grid barrier, and after
+//! [`ROUNDS_AT_A_TIME`] rounds that left lanes resting.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
@@ -25,6 +28,9 @@ use crate::{FuncId, Function, Inst, Module, Op, Value};
 pub const PATIENCE: u32 = 1024;
 /// The same, once the block has shown that it spins.
 pub const SHORT_PATIENCE: u32 = 8;
+
+/// How long a block of a cooperative launch may spin before the next one runs.
+pub const ROUNDS_AT_A_TIME: u32 = 64;
 
 /// The functions that hold a certain kind of instruction, themselves or through calls.
 #[derive(Clone, Debug)]

@@ -233,7 +233,7 @@ fn has_signature(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::PtrAdd, [Ptr, I32 | I64], [Ptr])
         | (Op::Copy { .. }, [Ptr, Ptr], [])
         | (Op::Zero { .. }, [Ptr], [])
-        | (Op::Fence | Op::Barrier(BarrierKind::Sync) | Op::Trap(_), [], [])
+        | (Op::Fence | Op::Barrier(BarrierKind::Sync | BarrierKind::Grid) | Op::Trap(_), [], [])
         | (Op::Barrier(BarrierKind::Count), [Bool], [I32])
         | (Op::WarpSync, [I32], [])
         | (Op::Ballot, [I32, Bool], [I32])

@@ -71,7 +71,8 @@ class grid_group {
     __device__ static dim3 block_index() { return blockIdx; }
     __device__ static dim3 dim_blocks() { return gridDim; }
     __device__ static dim3 group_dim() { return gridDim; }
-    __device__ void sync() const __LIB_UNSUPPORTED("synchronising the whole grid");
+    __device__ static bool is_valid() { return true; }
+    __device__ static void sync() { __lib::grid_barrier(); }
 };
 
 // What every group within a warp can do.

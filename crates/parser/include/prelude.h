@@ -15,6 +15,7 @@
 #include "builtin/warp.h"
 #include "builtin/atomics.h"
 #include "builtin/memory.h"
+#include "builtin/heap.h"
 #include "builtin/system.h"
 #include "builtin/unsupported.h"
 

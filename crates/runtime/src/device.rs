@@ -8,6 +8,7 @@ use std::{fmt, mem};
 use cuda2wasm_compiler::{Options, Source};
 
 use crate::driver::{Driver, Running};
+use crate::heap::Heap;
 use crate::{
     Activity, Buffer, Builder, Element, Error, Module, Output, Profile, Result, Stream, lock,
 };
@@ -103,6 +104,7 @@ impl Statistics {
 pub struct Device {
     pub(crate) driver: Arc<dyn Driver>,
     pub(crate) output: Output,
+    pub(crate) heap: Arc<Mutex<Heap>>,
     profile: Option<Arc<Mutex<Profile>>>,
     #[cfg(feature = "compiler")]
     optimization: crate::Optimization,
@@ -113,6 +115,7 @@ impl Device {
         Self {
             driver,
             output: settings.output.clone(),
+            heap: Arc::default(),
             profile: settings.profile.then(Arc::default),
             #[cfg(feature = "compiler")]
             optimization: settings.optimization,
@@ -162,6 +165,16 @@ impl Device {
     /// What it has done since the last call. This is empty without [`Builder::profile`].
     pub fn take_profile(&self) -> Profile {
         self.profile.as_ref().map(|profile| mem::take(&mut *lock(profile))).unwrap_or_default()
+    }
+
+    /// The bytes in the heap from which kernels `malloc`. The default is 8 MiB.
+    pub fn heap_size(&self) -> u64 {
+        lock(&self.heap).size()
+    }
+
+    /// Changes that, which is possible only until a kernel that uses the heap is launched.
+    pub fn set_heap_size(&self, bytes: u64) -> Result<()> {
+        lock(&self.heap).resize(bytes, &*self.driver)
     }
 
     /// A new queue of work.

@@ -27,6 +27,10 @@ pub(crate) trait Driver: Send + Sync {
     fn checking(&self) -> Option<&crate::checking::Checking> {
         None
     }
+    /// Fails if the device cannot have a heap of this size. One that makes its own takes note.
+    fn limit_heap(&self, bytes: u64) -> Result<()> {
+        self.statistics().check_room(bytes)
+    }
     /// Waits for the uploads, copies and fills that have been started.
     fn finish(&self) -> Result<()> {
         Ok(())

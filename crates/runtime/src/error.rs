@@ -105,6 +105,9 @@ pub enum Error {
         /// The device's limit.
         limit: u64,
     },
+    /// The heap's size was set too late.
+    #[error("the heap's size cannot change once a kernel that uses it has been launched")]
+    HeapInUse,
     /// A launch or a wait was asked for inside [`read`](crate::Slice::read) or
     /// [`write`](crate::Slice::write) on the same device, where it would wait for ever.
     #[error(

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use cuda2wasm_format::{Param, Path};
+use cuda2wasm_format::{Cooperative, Param, Path};
+#[cfg(feature = "compiler")]
+use cuda2wasm_ir as ir;
 
 use crate::arguments::{Packed, pack};
 use crate::driver::{Request, Running};
@@ -25,6 +27,10 @@ pub struct Signature {
     pub static_shared: u32,
     /// How its threads run, on the wasm back end.
     pub path: Option<Path>,
+    /// Whether it may call `malloc` or `free`.
+    pub uses_heap: bool,
+    /// Whether it synchronises the grid, so that every launch of it is cooperative.
+    pub syncs_grid: bool,
 }
 
 impl From<&cuda2wasm_format::Kernel> for Signature {
@@ -35,6 +41,25 @@ impl From<&cuda2wasm_format::Kernel> for Signature {
             max_threads: kernel.max_threads,
             static_shared: kernel.static_shared,
             path: Some(kernel.path),
+            uses_heap: kernel.heap,
+            syncs_grid: kernel.cooperative == Some(Cooperative::Required),
+        }
+    }
+}
+
+#[cfg(feature = "compiler")]
+impl Signature {
+    /// For a device that has no manifest.
+    pub(crate) fn of_ir(module: &ir::Module, kernel: &ir::Kernel, static_shared: u32) -> Self {
+        let needs = ir::layout::Needs::of(module, kernel.function);
+        Self {
+            name: kernel.name.clone(),
+            params: kernel.params.clone(),
+            max_threads: kernel.max_threads.unwrap_or(cuda2wasm_format::abi::MAX_THREADS),
+            static_shared,
+            path: None,
+            uses_heap: needs.heap,
+            syncs_grid: needs.grid_sync,
         }
     }
 }
@@ -79,7 +104,7 @@ impl Kernel {
     /// Checks that its device can run it in this shape, as [`launch`](Self::launch) does first.
     pub fn check(&self, launch: Launch) -> Result<()> {
         let signature = self.signature();
-        launch
+        (launch.of(signature))
             .check(signature)
             .map_err(|problem| Error::Launch { kernel: signature.name.clone(), problem })?;
         self.module.0.program.check(self.index, &launch)
@@ -100,9 +125,13 @@ impl Kernel {
     /// Makes every check of a launch, and lays out its arguments.
     pub(crate) fn prepare(&self, launch: Launch, arguments: &[Argument]) -> Result<Packed> {
         self.check(launch)?;
-        let Signature { name, params, .. } = self.signature();
-        pack(params, arguments, self.module.device())
-            .map_err(|problem| Error::Arguments { kernel: name.clone(), problem })
+        let Signature { name, params, uses_heap, .. } = self.signature();
+        let packed = pack(params, arguments, self.module.device())
+            .map_err(|problem| Error::Arguments { kernel: name.clone(), problem })?;
+        if *uses_heap {
+            self.module.attach_heap()?;
+        }
+        Ok(packed)
     }
 
     pub(crate) fn start(&self, launch: &Launch, arguments: &[u8]) -> Result<Running> {
@@ -120,6 +149,7 @@ impl Kernel {
     }
 
     fn request(&self, launch: &Launch, arguments: &[u8], timed: bool) -> Result<Running> {
+        let launch = &launch.of(self.signature());
         let (kernel, globals, output) = (self.index, self.module.0.globals_address, &self.output);
         self.module.0.program.launch(&Request { kernel, launch, arguments, globals, output, timed })
     }

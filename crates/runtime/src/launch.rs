@@ -83,12 +83,20 @@ pub struct Launch {
     pub shared: u32,
     /// How long the kernel may run before it is stopped.
     pub timeout: Option<Duration>,
+    /// Whether every block is resident at once.
+    pub cooperative: bool,
 }
 
 impl Launch {
     /// A launch with no dynamic shared memory and no time limit.
     pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
-        Self { grid: grid.into(), block: block.into(), shared: 0, timeout: None }
+        Self {
+            grid: grid.into(),
+            block: block.into(),
+            shared: 0,
+            timeout: None,
+            cooperative: false,
+        }
     }
 
     /// Enough blocks of 256 for one thread an element, and at least one.
@@ -118,6 +126,17 @@ impl Launch {
         Self { timeout: timeout.into(), ..self }
     }
 
+    /// Keeps every block resident, as `cudaLaunchCooperativeKernel` does, so that any block may
+    /// wait for any other. A kernel that synchronises its grid is always launched like this.
+    pub fn cooperative(self) -> Self {
+        Self { cooperative: true, ..self }
+    }
+
+    /// This launch as that kernel gets it.
+    pub(crate) fn of(self, kernel: &Signature) -> Self {
+        Self { cooperative: self.cooperative || kernel.syncs_grid, ..self }
+    }
+
     /// Says what a GPU would refuse, if anything.
     pub(crate) fn check(&self, kernel: &Signature) -> Result<(), String> {
         for (what, size, limits) in
@@ -137,6 +156,12 @@ impl Launch {
             let block = self.block;
             return Err(format!(
                 "a block of {block} has {threads} threads, and {whose} allows {limit}"
+            ));
+        }
+        let most = abi::MAX_RESIDENT / threads.next_multiple_of(abi::WARP_SIZE.into());
+        if self.cooperative && self.grid.count() > most {
+            return Err(format!(
+                "a cooperative launch keeps every block resident, and at most {most} of these fit"
             ));
         }
         let shared = u64::from(self.shared) + u64::from(kernel.static_shared);

@@ -37,6 +37,7 @@ mod element;
 mod error;
 #[cfg(feature = "compiler")]
 mod files;
+mod heap;
 mod kernel;
 mod launch;
 mod module;

@@ -21,6 +21,8 @@ pub(crate) struct Contents {
     variables: Vec<Variable>,
     globals: Mutex<Buffer<u8>>,
     pub globals_address: u64,
+    /// The place in the globals that has yet to be told where the heap is.
+    heap_extent: Mutex<Option<u32>>,
     #[cfg(feature = "compiler")]
     messages: Messages,
 }
@@ -42,6 +44,7 @@ impl Module {
             variables: layout.variables.clone(),
             globals,
             globals_address,
+            heap_extent: Mutex::new(layout.heap),
             #[cfg(feature = "compiler")]
             messages: loaded.messages,
         })))
@@ -97,6 +100,21 @@ impl Module {
         self.with_variable(name, |variable| {
             variable.slice_mut(..values.len().min(variable.len()))?.copy_from(values)
         })
+    }
+
+    /// Readies the device's heap for this module's kernels.
+    pub(crate) fn attach_heap(&self) -> Result<()> {
+        let Contents { device, globals, heap_extent, .. } = &*self.0;
+        let mut unwritten = lock(heap_extent);
+        let Some(offset) = *unwritten else {
+            lock(&device.heap).mark_used();
+            return Ok(());
+        };
+        let extent = lock(&device.heap).extent(&*device.driver)?.map(u64::to_le_bytes);
+        let bytes = offset as usize..offset as usize + size_of_val(&extent);
+        lock(globals).slice_mut(bytes)?.copy_from(extent.as_flattened())?;
+        *unwritten = None;
+        Ok(())
     }
 
     /// Calls `act` with a variable's bytes.

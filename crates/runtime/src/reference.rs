@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cuda2wasm_checker::Subject;
 use cuda2wasm_compiler::{Lowered, Options, Report, Source, lower, on_large_stack};
-use cuda2wasm_format::{Cause, abi};
+use cuda2wasm_format::Cause;
 use cuda2wasm_interp as interp;
-use cuda2wasm_ir::{Kernel, SourceMap};
+use cuda2wasm_ir::SourceMap;
 
 use crate::checking::Checking;
 use crate::cpu::{Memory, Watchdog};
@@ -43,13 +43,8 @@ impl Reference {
             Code::Checked(subject, _) => subject.program(),
             Code::Plain(program) => program,
         };
-        let signature = |(index, kernel): (usize, &Kernel)| Signature {
-            name: kernel.name.clone(),
-            params: kernel.params.clone(),
-            max_threads: kernel.max_threads.unwrap_or(abi::MAX_THREADS),
-            static_shared: program.static_shared(index),
-            path: None,
-        };
+        let signature =
+            |(index, kernel)| Signature::of_ir(module, kernel, program.static_shared(index));
         Ok(Loaded {
             kernels: module.kernels.iter().enumerate().map(signature).collect(),
             globals: program.globals().manifest.clone(),
@@ -116,7 +111,7 @@ struct Interpreted {
 
 impl Program for Interpreted {
     fn launch(&self, request: &Request) -> Result<Running> {
-        let Launch { grid, block, shared, timeout } = *request.launch;
+        let Launch { grid, block, shared, timeout, cooperative } = *request.launch;
         let (mut exclusive, base) = (self.memory.exclusive()?, self.memory.base());
         let stop = Arc::new(AtomicBool::new(false));
         let alarm = timeout.map(|timeout| {
@@ -130,6 +125,7 @@ impl Program for Interpreted {
             grid: grid.into(),
             block: block.into(),
             dynamic_shared: shared,
+            cooperative,
             arguments: request.arguments,
             globals: (request.globals - base) as u32,
         };

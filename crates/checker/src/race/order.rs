@@ -90,6 +90,8 @@ pub struct Order {
     now: u64,
     /// When the running block last resumed.
     resumed: u64,
+    /// When the grid last passed a barrier, or zero.
+    grid_barrier: u64,
     /// Each time that a block resumed, and its serial number.
     turns: Vec<(u64, u64)>,
     blocks: u64,
@@ -128,6 +130,10 @@ impl Order {
     pub fn pass_barrier(&mut self, block: &mut BlockOrder, threads: u32) {
         block.barrier = self.tick();
         block.pool(0..threads);
+    }
+
+    pub fn pass_grid_barrier(&mut self) {
+        self.grid_barrier = self.tick();
     }
 
     /// Orders the accesses of some lanes of the warp whose ranks start at `first`.
@@ -185,7 +191,7 @@ impl Order {
     ) -> Sight<'a> {
         let (settled, own) = match reach {
             Scope::Block => (block.barrier, block.barrier),
-            Scope::Device => (1, self.resumed),
+            Scope::Device => (self.grid_barrier.max(1), self.resumed),
         };
         Sight { order: self, block, rank, address, settled, own }
     }

@@ -17,8 +17,12 @@ pub mod block {
     pub const VOTES: u32 = THREAD + 4;
     /// The votes at the barrier that opened last.
     pub const COUNTED: u32 = VOTES + 4;
+    /// Whether the barrier that threads are reaching is one for the whole grid.
+    pub const FOR_GRID: u32 = COUNTED + 4;
+    /// In a cooperative launch, the block's [`Standing`](crate::resumable::resident::Standing).
+    pub const STANDING: u32 = FOR_GRID + 4;
     /// The one record that the threads of a kernel use in turn, if they never wait.
-    pub const ONLY_THREAD: u32 = COUNTED + 4;
+    pub const ONLY_THREAD: u32 = STANDING + 4;
     /// For each warp, the scheduler's sets of lanes.
     pub const WARPS: u32 = ONLY_THREAD + super::thread::IDENTITY;
     /// Bytes for each warp.

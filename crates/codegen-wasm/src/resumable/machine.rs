@@ -5,7 +5,9 @@
 //! stack never grows.
 
 use cuda2wasm_format::{Cause, abi};
-use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Inst, Op, ShuffleMode, Special, Type, Value};
+use cuda2wasm_ir::{
+    BarrierKind, BinaryOp, CompareOp, Conversion, Inst, Op, ShuffleMode, Special, Type, Value,
+};
 
 use super::body::{Depth, Emitter};
 use super::frame::{BALLOT, DEADLOCKED, Stop, block, thread};
@@ -151,7 +153,11 @@ impl Segment<'_> {
         let code = &mut self.body.code;
         code.span = inst.span;
         match inst.op {
-            Op::Barrier(_) => {
+            Op::Barrier(kind) => {
+                if kind == BarrierKind::Grid {
+                    let yes = code.word(1);
+                    code.store_raw(self.body.launch.frame.at(block::FOR_GRID), yes);
+                }
                 if let Some(&vote) = args.first() {
                     let votes = self.body.launch.frame.at(block::VOTES);
                     let so_far = code.load_raw(Ty::I32, votes);

@@ -8,17 +8,20 @@ mod body;
 mod frame;
 mod machine;
 mod plan;
+mod resident;
 mod scheduler;
 mod segments;
 
 use std::borrow::Cow;
 
-use cuda2wasm_format::Path;
+use cuda2wasm_format::{Cause, Cooperative, Path};
+use cuda2wasm_ir::layout::Needs;
 use cuda2wasm_ir::schedule::Schedule;
 use cuda2wasm_ir::{Diagnostic, Kernel, Module, dispatch, layout};
 
 use crate::assemble::Assembler;
-use crate::code::{FuncIndex, Ty};
+use crate::code::{Code, FuncIndex, Node, Ty};
+use crate::launch::Launch;
 use crate::worker;
 use plan::Plan;
 
@@ -56,16 +59,31 @@ impl<'a> Resumable<'a> {
             }
         }
         let segment_type = assembler.signature(&machine::SEGMENT_PARAMS, &[Ty::I32]);
-        let entry = worker::entry(
-            assembler,
-            kernel,
-            &plan.layout,
-            |code, _| worker::Company::none(code),
-            |code, launch, _| {
-                scheduler::run_block(code, launch, &plan, segment_type);
-            },
-        );
-        assembler.add_kernel(kernel, entry, &plan.layout, Path::Scalar);
+        let entry = |run_block: fn(&mut Code, &Launch, &Plan, u32)| {
+            let run = |code: &mut Code, launch: &Launch, _: &[Node]| {
+                run_block(code, launch, &plan, segment_type);
+            };
+            worker::entry(
+                assembler,
+                kernel,
+                &plan.layout,
+                |code, _| worker::Company::none(code),
+                run,
+            )
+        };
+        let cooperative = match Needs::of(&self.module, kernel.function) {
+            Needs { grid_sync: true, .. } => Some(Cooperative::Required),
+            _ => plan.may_spin().then_some(Cooperative::Optional),
+        };
+        let plain = match cooperative {
+            Some(Cooperative::Required) => entry(|code, _, _, _| code.trap(Cause::Deadlock)),
+            _ => entry(scheduler::run_block),
+        };
+        let cooperative = cooperative.map(|kind| (kind, entry(resident::run_block)));
+        assembler.add_kernel(kernel, plain, &plan.layout, Path::Scalar);
+        if let Some((kind, entry)) = cooperative {
+            assembler.add_cooperative_entry(kind, entry);
+        }
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use cuda2wasm_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Slot};
 use rustc_hash::FxHashMap;
 
 use super::frame::{Stack, block, thread};
-use super::segments::Machine;
+use super::segments::{Machine, Step};
 use crate::assemble::Assembler;
 use crate::code::FuncIndex;
 use crate::launch::FrameLayout;
@@ -103,6 +103,13 @@ impl<'a> Plan<'a> {
         let fixed = common_start + common.size - FrameLayout::OWN;
         let layout = FrameLayout::new(module, reached, fixed, per_thread)?;
         Ok(Self { kernel, functions, layout, print_start, common, common_start, own, own_start })
+    }
+
+    /// Whether the kernel has a loop that may be waiting for another thread.
+    pub fn may_spin(&self) -> bool {
+        let machines = self.functions.values().filter_map(|planned| planned.machine.as_ref());
+        let mut steps = machines.flat_map(|machine| &machine.segments).flatten();
+        steps.any(|step| matches!(step, Step::Turn { ends_loop: true }))
     }
 }
 

@@ -1,43 +1,38 @@
 //! Emits the running of one block, by the rules of [`cuda2wasm_ir::schedule`].
 
 use cuda2wasm_format::abi::WARP_SIZE;
-use cuda2wasm_ir::schedule::{PATIENCE, SHORT_PATIENCE};
+use cuda2wasm_ir::schedule::{PATIENCE, ROUNDS_AT_A_TIME, SHORT_PATIENCE};
 use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp};
 
 use super::body::Depth;
 use super::frame::{BALLOT, DEADLOCKED, Stop, block, thread};
 use super::plan::Plan;
 use super::segments::RETURN_TO;
-use crate::code::{Code, Node, Ty, Var};
+use crate::code::{Code, Label, Node, Ty, Var};
 use crate::launch::Launch;
 use crate::worker::advance_index;
 
 /// `segment_type` is the index of the function type that segments have.
 pub fn run_block(code: &mut Code, launch: &Launch, plan: &Plan, segment_type: u32) {
+    let root = &plan.functions[&plan.kernel.function];
+    if root.machine.is_some() {
+        let scheduler = Scheduler::new(code, launch, plan, segment_type);
+        scheduler.start(code, plan);
+        return scheduler.run(code, None);
+    }
+    number_block(code, launch);
+    let only = code.with(BinaryOp::Add, launch.frame, block::ONLY_THREAD.into());
+    code.store_raw(launch.frame.at(block::THREAD), only);
+    number_threads(code, launch, only, 0, |code, _| {
+        let context = Depth::outermost(code).context(launch);
+        code.call(root.index, &context, &[]);
+    });
+}
+
+fn number_block(code: &mut Code, launch: &Launch) {
     for (axis, index) in (0..).zip(launch.block_idx) {
         code.store_raw(launch.frame.at(block::INDEX + 4 * axis), index);
     }
-    let root = &plan.functions[&plan.kernel.function];
-    if root.machine.is_none() {
-        let only = code.with(BinaryOp::Add, launch.frame, block::ONLY_THREAD.into());
-        code.store_raw(launch.frame.at(block::THREAD), only);
-        return number_threads(code, launch, only, 0, |code, _| {
-            let context = Depth::outermost(code).context(launch);
-            code.call(root.index, &context, &[]);
-        });
-    }
-    let (threads, stride) = (launch.thread_area(code), plan.layout.size.per_thread);
-    number_threads(code, launch, threads, stride, |code, thread| {
-        let call = code.with(BinaryOp::Add, thread, plan.own_start.into());
-        let (entry, returned) = (code.word(root.entry), code.constant(Stop::Returned as i32));
-        code.store_raw(thread.at(thread::NEXT), entry);
-        code.store_raw(thread.at(thread::CALL), call);
-        code.store_raw(call.at(RETURN_TO), returned);
-        let outermost = code.word(u32::MAX);
-        code.store_raw(thread.at(thread::LEVEL), outermost);
-    });
-    let patience = code.var(Ty::I32);
-    Scheduler { launch, segment_type, threads, stride, patience }.run(code);
 }
 
 /// Emits `body` for each of `0..count`, where `count` is at least 1.
@@ -143,7 +138,8 @@ fn drain(code: &mut Code, lanes: Node, body: impl FnOnce(&mut Code, Node) -> Nod
     code.close();
 }
 
-struct Scheduler<'a> {
+/// Runs a block whose threads wait. All that it knows of them is in the frame.
+pub struct Scheduler<'a> {
     launch: &'a Launch<'a>,
     segment_type: u32,
     threads: Node,
@@ -151,9 +147,33 @@ struct Scheduler<'a> {
     patience: Var,
 }
 
-impl Scheduler<'_> {
-    fn run(&self, code: &mut Code) {
-        let (frame, zero) = (self.launch.frame, code.word(0));
+/// Where the code goes when a block gives way to the others. [`Scheduler::run`] takes it up again.
+#[derive(Clone, Copy)]
+pub struct GiveWay {
+    pub at_grid_barrier: Label,
+    pub spinning: Label,
+}
+
+impl<'a> Scheduler<'a> {
+    pub fn new(code: &mut Code, launch: &'a Launch<'a>, plan: &Plan, segment_type: u32) -> Self {
+        let (threads, stride) = (launch.thread_area(code), plan.layout.size.per_thread);
+        Self { launch, segment_type, threads, stride, patience: code.var(Ty::I32) }
+    }
+
+    /// Puts every thread at the start of the kernel.
+    pub fn start(&self, code: &mut Code, plan: &Plan) {
+        let (root, zero) = (&plan.functions[&plan.kernel.function], code.word(0));
+        number_block(code, self.launch);
+        code.store_raw(self.launch.frame.at(block::VOTES), zero);
+        number_threads(code, self.launch, self.threads, self.stride, |code, thread| {
+            let call = code.with(BinaryOp::Add, thread, plan.own_start.into());
+            let (entry, returned) = (code.word(root.entry), code.constant(Stop::Returned as i32));
+            code.store_raw(thread.at(thread::NEXT), entry);
+            code.store_raw(thread.at(thread::CALL), call);
+            code.store_raw(call.at(RETURN_TO), returned);
+            let outermost = code.word(u32::MAX);
+            code.store_raw(thread.at(thread::LEVEL), outermost);
+        });
         self.each_warp(code, |code, warp, index| {
             let threads = self.launch.threads(code);
             let before = code.with(BinaryOp::Mul, index, WARP_SIZE.into());
@@ -165,11 +185,14 @@ impl Scheduler<'_> {
                 .into_iter()
                 .for_each(|set| code.set(set, zero));
         });
+    }
 
+    /// Runs the threads until all have returned, or until the block gives way.
+    pub fn run(&self, code: &mut Code, give_way: Option<GiveWay>) {
+        let (frame, zero, rounds) = (self.launch.frame, code.word(0), zeroed(code));
         let phase = code.open_loop();
         let patience = code.word(PATIENCE);
         code.set(self.patience, patience);
-        code.store_raw(frame.at(block::VOTES), zero);
         let round = code.open_loop();
         let any_resting = zeroed(code);
         self.each_warp(code, |code, warp, _| {
@@ -178,6 +201,13 @@ impl Scheduler<'_> {
             update(code, any_resting, BinaryOp::Or, resting);
         });
         let any_resting = code.get(any_resting);
+        if let Some(GiveWay { spinning, .. }) = give_way {
+            let rested = code.compare_with(CompareOp::Ne, any_resting, 0);
+            update(code, rounds, BinaryOp::Add, rested);
+            let so_far = code.get(rounds);
+            let enough = code.compare_with(CompareOp::Eq, so_far, ROUNDS_AT_A_TIME.into());
+            code.br_if(enough, spinning);
+        }
         code.br_if(any_resting, round);
         code.close();
 
@@ -190,6 +220,12 @@ impl Scheduler<'_> {
         });
         let votes = code.load_raw(Ty::I32, frame.at(block::VOTES));
         code.store_raw(frame.at(block::COUNTED), votes);
+        code.store_raw(frame.at(block::VOTES), zero);
+        if let Some(GiveWay { at_grid_barrier, .. }) = give_way {
+            let for_grid = code.load_raw(Ty::I32, frame.at(block::FOR_GRID));
+            code.store_raw(frame.at(block::FOR_GRID), zero);
+            code.br_if(for_grid, at_grid_barrier);
+        }
         let any_alive = code.get(any_alive);
         code.br_if(any_alive, phase);
         code.close();

@@ -26,6 +26,9 @@ pub fn explain_obstacle(kernel: &Kernel, obstacle: Obstacle) -> Diagnostic {
         Reason::Waits => {
             ("this loop may wait for another thread", "use one atomic operation, or a barrier")
         }
+        Reason::GridSync => {
+            ("this synchronises the whole grid", "end the launch here and go on in a second one")
+        }
         Reason::SplitBarrier => {
             ("both sides of this branch have a barrier", "move the barrier after the branch")
         }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 use cuda2wasm_format::wgsl::Reason;
-use cuda2wasm_ir::{FuncId, Function, Module, Op, Span};
+use cuda2wasm_ir::{BarrierKind, FuncId, Function, Module, Op, Span};
 use cuda2wasm_opt::threads::{Constants, waits};
 
 use super::Obstacle;
@@ -14,6 +14,8 @@ pub fn find(function: &Function, module: &Module) -> Result<(), Obstacle> {
         let reason = match inst.op {
             Op::Call(_) => Reason::Size,
             Op::Loop if waits(&inst.blocks[0], &constants) => Reason::Waiting,
+            Op::Barrier(BarrierKind::Grid) => Reason::GridSync,
+            Op::GlobalAddr(id) if module.globals[id].is_heap() => Reason::Heap,
             Op::Fence => Reason::Fence,
             _ => return,
         };
@@ -23,7 +25,9 @@ pub fn find(function: &Function, module: &Module) -> Result<(), Obstacle> {
         return Err(Obstacle { reason: Reason::Recursion, span });
     }
     // A lock has fences too, but it is the waiting that has to go.
-    found.into_iter().min_by_key(|found| found.reason != Reason::Waiting).map_or(Ok(()), Err)
+    let rank =
+        |reason| (!matches!(reason, Reason::GridSync | Reason::Heap), reason != Reason::Waiting);
+    found.into_iter().min_by_key(|found| rank(found.reason)).map_or(Ok(()), Err)
 }
 
 fn calls(function: &Function) -> Vec<(FuncId, Span)> {

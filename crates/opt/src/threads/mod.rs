@@ -9,6 +9,7 @@ mod obstacle;
 mod phases;
 mod resolve;
 mod shape;
+mod stall;
 
 use cuda2wasm_ir::{Function, Inst, Op};
 

@@ -1,8 +1,9 @@
 //! What threads in lockstep cannot do.
 
-use cuda2wasm_ir::{AtomicOp, Block, Function, Inst, Op, Space, Span, Value};
+use cuda2wasm_ir::{AtomicOp, BarrierKind, Block, Function, Inst, Op, Space, Span, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::stall::Stalls;
 use super::{Constants, Shapes};
 use crate::analysis::{Graph, breaks, for_each_merge};
 
@@ -24,6 +25,8 @@ pub enum Reason {
     IndirectCall,
     /// A loop that may wait for another thread, which lockstep would never let run.
     Waits,
+    /// A barrier for the whole grid, at which a block must stop while the others run.
+    GridSync,
     /// Both sides of a branch that threads take differently have a barrier.
     SplitBarrier,
     /// Both sides of such a branch have a warp operation, and the two may wait for each other.
@@ -37,6 +40,7 @@ pub(super) fn find(kernel: &Function) -> Result<(), Obstacle> {
         let reason = match inst.op {
             Op::Call(_) => Reason::Call,
             Op::CallIndirect => Reason::IndirectCall,
+            Op::Barrier(BarrierKind::Grid) => Reason::GridSync,
             Op::Loop if waits(&inst.blocks[0], &constants) => Reason::Waits,
             Op::If if !shapes.is_uniform(inst.args[0]) && arms_meet(&inst.blocks, &constants) => {
                 Reason::SplitWarpOperation
@@ -78,11 +82,18 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
     if !body.contains(&watches) || body.insts.iter().any(super::is_barrier) {
         return false;
     }
-    let sources = sources(body);
+    let (mut sources, mut uses) = (Graph::default(), Graph::default());
+    for_each_source(body, &mut |value, source| {
+        sources.add(value, source);
+        uses.add(source, value);
+    });
     let deciding = sources.reach(breaks(body).map(|exit| exit.args[0]).collect());
+    let mut watched = Vec::new();
+    body.walk(&mut |inst| watched.extend(inst.results.iter().filter(|_| watches(inst))));
+    let stalls = Stalls::new(body, constants, uses.reach(watched));
     let changes = |value: Value| {
-        let behind = sources.reach(vec![value]);
-        body.params.iter().any(|&param| behind.contains(param))
+        let (behind, mut params) = (sources.reach(vec![value]), body.params.iter().enumerate());
+        params.any(|(index, &param)| behind.contains(param) && !stalls.can_stall(index))
     };
     let decides = |inst: &Inst| inst.results.iter().any(|&result| deciding.contains(result));
     // Through memory that the loop writes, anything that it read may decide.
@@ -123,16 +134,14 @@ fn counters(body: &Block, constants: &Constants) -> FxHashSet<Value> {
         .collect()
 }
 
-/// Edges from each value of a loop to those that it is computed from or chosen by.
-fn sources(body: &Block) -> Graph {
-    let mut sources = Graph::default();
-    body.params.iter().zip(&body.yields).for_each(|(&param, &next)| sources.add(param, next));
+/// Visits each value of a loop with each that it is computed from or chosen by.
+fn for_each_source(body: &Block, visit: &mut impl FnMut(Value, Value)) {
+    body.params.iter().zip(&body.yields).for_each(|(&param, &next)| visit(param, next));
     body.walk(&mut |inst| {
-        for_each_merge(inst, &mut |from, to| sources.add(to, from));
+        for_each_merge(inst, &mut |from, to| visit(to, from));
         let exits = inst.blocks.iter().flat_map(breaks).map(|exit| &exit.args[0]);
         for &deciding in inst.args.iter().chain(exits) {
-            inst.results.iter().for_each(|&result| sources.add(result, deciding));
+            inst.results.iter().for_each(|&result| visit(result, deciding));
         }
     });
-    sources
 }

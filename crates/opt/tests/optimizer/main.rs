@@ -50,6 +50,7 @@ fn run(module: &Module, threads: u32, input: &[u8]) -> Vec<Result<Vec<u8>, Cause
             grid,
             block,
             dynamic_shared: 256,
+            cooperative: false,
             arguments: &arguments,
             globals: 0,
         };

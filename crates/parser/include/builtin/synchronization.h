@@ -3,6 +3,7 @@
 
 namespace __lib {
 __device__ int barrier_count(bool) __LIB_OP("barrier.count");
+__device__ void grid_barrier() __LIB_OP("barrier.grid");
 __device__ void warp_sync(u32 mask) __LIB_OP("warp_sync");
 }
 

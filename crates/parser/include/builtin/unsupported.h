@@ -1,8 +1,6 @@
 // Parts of CUDA that are declared only so that a kernel that uses them is told so by name.
 #pragma once
 
-__device__ void* malloc(size_t) __LIB_UNSUPPORTED("the device heap (`malloc`)");
-__device__ void free(void*) __LIB_UNSUPPORTED("the device heap (`free`)");
 __device__ void* alloca(size_t) __LIB_UNSUPPORTED("`alloca`");
 
 #define __LIB_LACKS(name, what) __device__ int name(...) __LIB_UNSUPPORTED(what);

@@ -158,8 +158,9 @@ impl<'a> Symbols<'a> {
             GlobalKind::Shared => limits::SHARED_BYTES.check(layout.size.into(), span)?,
             _ => {}
         }
-        let is_named =
-            matches!(kind, GlobalKind::Device | GlobalKind::Constant) && !variable.home.is_local();
+        let is_named = matches!(kind, GlobalKind::Device | GlobalKind::Constant)
+            && !variable.home.is_local()
+            && !self.cx.is_library(span);
         let id = self.module.globals.push(Global {
             name: variable.to_string(),
             kind,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::{Error, Result, lock};
 
-/// Watches one launch at a time. Its thread starts with the first time limit.
+/// Watches one launch at a time. Its thread starts with the first alarm.
 #[derive(Default)]
 pub(crate) struct Watchdog(Arc<Shared>);
 
@@ -47,6 +47,7 @@ impl Watchdog {
         if let Some(deadline) = Instant::now().checked_add(timeout) {
             state.alarm = Some((deadline, Box::new(action)));
             if state.wakes_at.is_none_or(|wakes_at| wakes_at > deadline) {
+                state.wakes_at = Some(deadline);
                 self.0.changed.notify_one();
             }
         }
@@ -62,7 +63,9 @@ impl Shared {
             if let Some((_, action)) = state.alarm.take_if(|(deadline, _)| *deadline <= now) {
                 action();
             }
-            state.wakes_at = state.alarm.as_ref().map(|&(deadline, _)| deadline);
+            // Keeping the time of an alarm that is gone lets the next ones go without a call.
+            let promised = state.wakes_at.filter(|&time| time > now);
+            state.wakes_at = state.alarm.as_ref().map(|&(deadline, _)| deadline).or(promised);
             let sleep = state.wakes_at.map_or(Duration::MAX, |deadline| deadline - now);
             state =
                 self.changed.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner).0;

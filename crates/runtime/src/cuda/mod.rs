@@ -7,6 +7,7 @@ mod program;
 use std::sync::Arc;
 
 use cuda2wasm_compiler::{Options, Source};
+use cudarc::driver::sys::CUlimit;
 pub use nvrtc::{check_nvrtc, compile_with_nvrtc};
 
 use self::gpu::Gpu;
@@ -53,6 +54,10 @@ impl Driver for Cuda {
 
     fn load(&self, _: &[u8]) -> Result<Loaded> {
         Err(Error::NeedsSource(Backend::Cuda))
+    }
+
+    fn limit_heap(&self, bytes: u64) -> Result<()> {
+        self.0.call(|| self.0.context.set_limit(CUlimit::CU_LIMIT_MALLOC_HEAP_SIZE, bytes as usize))
     }
 
     fn finish(&self) -> Result<()> {

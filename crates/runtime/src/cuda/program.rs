@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cuda2wasm_format::{Globals, Variable, abi};
+use cuda2wasm_format::{Globals, Variable};
 use cuda2wasm_ir::GlobalKind;
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaEvent, DriverError, result};
@@ -59,7 +59,7 @@ pub(super) fn load(gpu: &Arc<Gpu>, image: Image) -> Result<Loaded> {
     for (kernel, symbol) in lowered.module.kernels.iter().zip(&mut symbols) {
         // SAFETY: the module is loaded.
         let function = gpu.call(|| unsafe { result::module::get_function(handle, symbol) })?;
-        module.kernels.push(gpu.call(|| Entry::new(gpu, function, kernel))?);
+        module.kernels.push(gpu.call(|| Entry::new(gpu, function, &lowered.module, kernel))?);
     }
     let mut globals = Globals::default();
     for (global, symbol) in nvrtc::variables(&lowered).zip(symbols) {
@@ -84,6 +84,7 @@ impl Entry {
     fn new(
         gpu: &Gpu,
         function: sys::CUfunction,
+        module: &cuda2wasm_ir::Module,
         kernel: &cuda2wasm_ir::Kernel,
     ) -> Result<Self, DriverError> {
         // SAFETY: the function's module is loaded.
@@ -97,13 +98,7 @@ impl Entry {
         unsafe { result::function::set_function_attribute(function, opt_in, dynamic) }?;
         Ok(Self {
             function,
-            signature: Signature {
-                name: kernel.name.clone(),
-                params: kernel.params.clone(),
-                max_threads: kernel.max_threads.unwrap_or(abi::MAX_THREADS),
-                static_shared: static_shared as u32,
-                path: None,
-            },
+            signature: Signature::of_ir(module, kernel, static_shared as u32),
             max_threads: get(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
             max_dynamic_shared: dynamic as u32,
         })
@@ -124,7 +119,8 @@ impl Program for Arc<Module> {
     }
 
     fn launch(&self, request: &Request) -> Result<Running> {
-        let (gpu, Launch { grid, block, shared, timeout }) = (self.gpu.clone(), *request.launch);
+        let (gpu, Launch { grid, block, shared, timeout, cooperative }) =
+            (self.gpu.clone(), *request.launch);
         let Entry { function, signature, .. } = &self.kernels[request.kernel];
         let pointer = |offset: u32| request.arguments[offset as usize..].as_ptr().cast_mut().cast();
         let mut arguments: Vec<*mut c_void> =
@@ -132,20 +128,13 @@ impl Program for Arc<Module> {
         let [grid, block] = [grid, block].map(|Dim3 { x, y, z }| (x, y, z));
         let stream = gpu.context.default_stream();
         let mark = || stream.record_event(Some(sys::CUevent_flags::CU_EVENT_DEFAULT));
+        let launch =
+            if cooperative { result::launch_cooperative_kernel } else { result::launch_kernel };
         let (start, end) = gpu.call(|| {
             let start = request.timed.then(mark).transpose()?;
             // SAFETY: each argument has its parameter's size, and the driver only copies it. The
             // kernel runs on the GPU, where no memory of Rust's is lent.
-            unsafe {
-                result::launch_kernel(
-                    *function,
-                    grid,
-                    block,
-                    shared,
-                    stream.cu_stream(),
-                    &mut arguments,
-                )
-            }?;
+            unsafe { launch(*function, grid, block, shared, stream.cu_stream(), &mut arguments) }?;
             Ok((start, mark()?))
         })?;
         let name = timeout.map(|timeout| (timeout, signature.name.clone()));

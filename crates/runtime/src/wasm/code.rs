@@ -56,7 +56,14 @@ pub(super) struct Code {
 
 struct Instance {
     store: Store<Host>,
-    kernels: Vec<TypedFunc<(u32, u32), ()>>,
+    /// Each kernel's plain export, and then the one for a cooperative launch.
+    kernels: Vec<[TypedFunc<(u32, u32), ()>; 2]>,
+}
+
+/// A kernel's exports. One that never waits for another block needs none but the plain one.
+fn exports(kernel: &Kernel) -> [String; 2] {
+    let cooperative = kernel.cooperative.map(|_| kernel.cooperative_export());
+    [kernel.name.clone(), cooperative.unwrap_or_else(|| kernel.name.clone())]
 }
 
 impl Code {
@@ -83,9 +90,9 @@ impl Code {
             costs: manifest.kernels.iter().map(|_| Cost::default()).collect(),
             manifest,
         };
-        let exports = |kernel: &&Kernel| module.get_export_index(&kernel.name).is_some();
-        match code.manifest.kernels.iter().find(|kernel| !exports(kernel)) {
-            Some(missing) => Err(format_err!("`{}` is not exported", missing.name)),
+        let mut names = code.manifest.kernels.iter().flat_map(exports);
+        match names.find(|name| module.get_export_index(name).is_none()) {
+            Some(missing) => Err(format_err!("`{missing}` is not exported")),
             None => Ok(code),
         }
     }
@@ -103,6 +110,7 @@ impl Code {
     pub fn call(
         &self,
         kernel: usize,
+        cooperative: bool,
         worker: usize,
         parameters: (u32, u32),
     ) -> wasmtime::Result<()> {
@@ -111,7 +119,7 @@ impl Code {
             Some(instance) => instance,
             None => slot.insert(self.instantiate(worker)?),
         };
-        kernels[kernel].call(store, parameters)
+        kernels[kernel][usize::from(cooperative)].call(store, parameters)
     }
 
     fn instantiate(&self, worker: usize) -> wasmtime::Result<Instance> {
@@ -119,8 +127,9 @@ impl Code {
         let mut store = Store::new(self.linked.module().engine(), host);
         let instance = self.linked.instantiate(&mut store)?;
         let kernels = (self.manifest.kernels.iter())
-            .map(|kernel| instance.get_typed_func(&mut store, &kernel.name))
-            .collect::<Result<_, _>>()?;
+            .map(|kernel| exports(kernel).map(|name| instance.get_typed_func(&mut store, &name)))
+            .map(|[plain, cooperative]| Ok([plain?, cooperative?]))
+            .collect::<wasmtime::Result<_>>()?;
         Ok(Instance { store, kernels })
     }
 

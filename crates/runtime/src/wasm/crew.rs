@@ -1,6 +1,7 @@
 //! Runs one task on the calling thread and on as many helpers as arrive in time.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::sync::{Arc, OnceLock};
@@ -9,8 +10,12 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::cpu::Watchdog;
+
 /// How long the caller spins for helpers before it sleeps: about the longest chunk of blocks.
 const SPIN: Duration = Duration::from_micros(200);
+/// A task that was given few workers gets the rest after this long.
+const OVERDUE: Duration = Duration::from_millis(1);
 /// Set in [`Shift::helpers`] once the caller has run out of work.
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
@@ -40,11 +45,12 @@ pub(super) struct Crew {
     pool: Pool,
     size: usize,
     own: OnceLock<Option<ThreadPool>>,
+    alarm: Watchdog,
 }
 
 impl Crew {
     pub fn new(pool: Pool, size: usize) -> Self {
-        Self { pool, size, own: OnceLock::new() }
+        Self { pool, size, own: OnceLock::new(), alarm: Watchdog::default() }
     }
 
     /// Runs work that uses rayon itself, as the engine's compiler does, in the caller's pool.
@@ -55,18 +61,34 @@ impl Crew {
         }
     }
 
-    /// Calls `task(0)` here, and `task(1)` to `task(helpers)` on other threads. When this returns,
-    /// each of those has ended or will never start. Unlike rayon's `scope`, it does not wait for a
-    /// thread that is still waking when the work is done, and steals no other work while it waits.
-    pub fn run<T: Fn(usize) + Send + Sync + 'static>(&self, helpers: usize, task: T) {
+    /// Calls `task(0)` here and the rest of `0..workers` on other threads, and after a while the
+    /// rest of `0..most`. When this returns, each of those has ended or will never start. Unlike
+    /// rayon's `scope`, it does not wait for a thread that is still waking when the work is done,
+    /// and steals no other work while it waits.
+    pub fn run<T>(self: &Arc<Self>, workers: usize, most: usize, task: T)
+    where
+        T: Fn(usize) + Send + Sync + 'static,
+    {
         let shift =
             Arc::new(Shift { task, helpers: AtomicUsize::new(0), caller: thread::current() });
         let _close = Close(&shift);
-        for worker in 1..=helpers {
+        self.call_in(&shift, 1..workers);
+        // With no thread for the alarm, the others do all the work.
+        let _alarm = (workers < most).then(|| {
+            let (crew, shift) = (self.clone(), shift.clone());
+            self.alarm.arm(OVERDUE, move || crew.call_in(&shift, workers..most))
+        });
+        (shift.task)(0);
+    }
+
+    fn call_in<T>(&self, shift: &Arc<Shift<T>>, helpers: Range<usize>)
+    where
+        T: Fn(usize) + Send + Sync + 'static,
+    {
+        for worker in helpers {
             let shift = shift.clone();
             self.spawn(move || shift.help(worker));
         }
-        (shift.task)(0);
     }
 
     /// If the system has no threads to give, the job is dropped, and the caller does all the work.

@@ -18,7 +18,7 @@ use crate::{Builder, Error, Fault, Result, lock};
 pub(super) struct Executor {
     host: Host,
     threads: usize,
-    crew: Crew,
+    crew: Arc<Crew>,
     watchdog: Watchdog,
     /// Empty only after a larger one could not be had.
     workspace: Mutex<Option<Arc<Workspace>>>,
@@ -30,7 +30,8 @@ impl Executor {
         let workspace = Mutex::new(Some(Arc::new(Workspace::new(&memory, 0, threads)?)));
         let printer = Arc::new(Printer::default());
         let host = Host { memory, printer, epoch: Instant::now(), worker: 0 };
-        let (crew, watchdog) = (Crew::new(settings.pool.clone(), threads - 1), Watchdog::default());
+        let (crew, watchdog) =
+            (Crew::new(settings.pool.clone(), threads - 1).into(), Watchdog::default());
         Ok(Self { host, threads, crew, watchdog, workspace })
     }
 
@@ -56,33 +57,38 @@ impl Executor {
         let exclusive = self.memory().exclusive()?;
         let plan = code.cost(kernel).plan(blocks, threads, self.threads);
         let frame_size = code.kernel(kernel).frame.size(threads, shape.shared);
-        let workspace = self.workspace(&exclusive, frame_size, plan.workers)?;
-        let workers = plan.workers.min(workspace.frames());
-        workspace.prepare(request, self.memory().base(), plan);
+        let workspace = self.workspace(&exclusive, frame_size)?;
+        let cooperative = shape.cooperative && code.kernel(kernel).cooperative.is_some();
+        let resident =
+            cooperative.then(|| self.memory().record(frame_size * blocks)).transpose()?;
+        workspace.prepare(request, self.memory().base(), plan, resident.as_ref());
 
         let alarm = shape.timeout.map(|timeout| {
             let workspace = workspace.clone();
             self.watchdog.arm(timeout, move || workspace.stop())
         });
-        let alarm = alarm.transpose()?;
-        self.host.printer.begin(request.output, &workspace, workers);
-        let job = Job { code: code.clone(), kernel, workspace, timed: blocks > 1 };
-        let Outcome { busy, failures } = self.run(job, workers);
-        drop(alarm);
-        let printed = self.host.printer.finish();
-
-        if let Some(error) = first_cause(code, request, failures) {
-            return Err(error);
+        let _alarm = alarm.transpose()?;
+        let most = (workspace.frames() as u64).min(blocks) as usize;
+        let job = Job { code: code.clone(), kernel, cooperative, workspace, timed: blocks > 1 };
+        let mut printed = Ok(());
+        loop {
+            self.host.printer.begin(request.output, &job.workspace, most);
+            let Outcome { busy, failures } = self.run(&job, plan.workers.min(most), most);
+            printed = printed.and(self.host.printer.finish());
+            if let Some(error) = first_cause(code, request, failures) {
+                return Err(error);
+            } else if job.timed {
+                code.cost(kernel).record(busy, blocks, threads);
+            }
+            if !cooperative || !job.workspace.next_round() {
+                return printed;
+            }
         }
-        if blocks > 1 {
-            code.cost(kernel).record(busy, blocks, threads);
-        }
-        printed
     }
 
-    fn workspace(&self, _: &Exclusive, frame_size: u64, workers: usize) -> Result<Arc<Workspace>> {
+    fn workspace(&self, _: &Exclusive, frame_size: u64) -> Result<Arc<Workspace>> {
         let mut slot = lock(&self.workspace);
-        slot.take_if(|workspace| !workspace.suits(frame_size, workers));
+        slot.take_if(|workspace| !workspace.suits(frame_size, self.threads));
         if let Some(workspace) = &*slot {
             return Ok(workspace.clone());
         }
@@ -90,13 +96,14 @@ impl Executor {
         Ok(slot.insert(Arc::new(workspace)).clone())
     }
 
-    fn run(&self, job: Job, workers: usize) -> Outcome {
-        if workers == 1 {
+    /// Starts `workers`, and up to `most` if that takes long.
+    fn run(&self, job: &Job, workers: usize, most: usize) -> Outcome {
+        if most == 1 {
             return job.work(0);
         }
         let total = Arc::new(Mutex::new(Outcome::default()));
-        let shared = total.clone();
-        self.crew.run(workers - 1, move |worker| {
+        let (job, shared) = (job.clone(), total.clone());
+        self.crew.run(workers, most, move |worker| {
             let Outcome { busy, failures } = job.work(worker);
             let mut total = lock(&shared);
             total.busy += busy;
@@ -107,9 +114,11 @@ impl Executor {
 }
 
 /// What every worker of a launch does.
+#[derive(Clone)]
 struct Job {
     code: Arc<Code>,
     kernel: usize,
+    cooperative: bool,
     workspace: Arc<Workspace>,
     /// Reading the clock would be a good part of the smallest launches.
     timed: bool,
@@ -129,7 +138,10 @@ impl Job {
         // The printer must see this worker as busy before it claims a block.
         workspace.set_block(worker, 0);
         fence(SeqCst);
-        let failure = self.code.call(self.kernel, worker, workspace.parameters(worker)).err();
+        let failure = self
+            .code
+            .call(self.kernel, self.cooperative, worker, workspace.parameters(worker))
+            .err();
         let failure = failure.map(|error| {
             workspace.stop();
             (workspace.blocks(worker), error)

@@ -9,12 +9,14 @@ const WORK_PER_WORKER: f64 = 20_000.0;
 const CHUNK_TIME: f64 = 400_000.0;
 /// A worker claims at most this fraction of its share of the blocks left, so that all end together.
 const TAPER_PER_WORKER: u32 = 3;
+/// A lone worker leaves blocks for those who join it if it takes long. Each claim costs it a little.
+const MAX_TAPER_ALONE: usize = 8;
 /// The most blocks in a chunk of a kernel that has not been timed.
 const MAX_FIRST_CHUNK: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Plan {
-    /// The calling thread counts as one.
+    /// How many start at once. The calling thread counts as one.
     pub workers: usize,
     pub chunk: u32,
     /// See [`cuda2wasm_format::abi::launch::TAPER`].
@@ -43,7 +45,7 @@ impl Cost {
         let worth = if per_block > 0.0 { (work / WORK_PER_WORKER) as u64 } else { u64::MAX };
         let workers = worth.min(blocks).clamp(1, available as u64);
         let (chunk, taper) = match workers as u32 {
-            1 => (blocks, 0),
+            1 => (blocks, available.min(MAX_TAPER_ALONE) as u32),
             workers if per_block > 0.0 => {
                 ((CHUNK_TIME / per_block) as u64, workers * TAPER_PER_WORKER)
             }
@@ -67,7 +69,7 @@ mod tests {
     fn workers_are_woken_only_for_enough_work() {
         assert_eq!(Cost::default().plan(1, 256, 8).workers, 1);
         assert_eq!(Cost::default().plan(3, 256, 8), Plan { workers: 3, chunk: 256, taper: 9 });
-        assert_eq!(timed(100).plan(100, 256, 8), Plan { workers: 1, chunk: 100, taper: 0 });
+        assert_eq!(timed(100).plan(100, 256, 8), Plan { workers: 1, chunk: 100, taper: 8 });
         assert_eq!(timed(100).plan(1000, 256, 8).workers, 5);
     }
 

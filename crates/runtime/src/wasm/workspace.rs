@@ -58,14 +58,15 @@ impl Workspace {
     }
 
     /// Writes the launch record.
-    pub fn prepare(&self, request: &Request, base: u64, plan: Plan) {
+    pub fn prepare(&self, request: &Request, base: u64, plan: Plan, resident: Option<&Record>) {
         let shape = request.launch;
-        let mut fields = [0; (launch::TAPER + 8 - launch::STOP) as usize];
+        let mut fields = [0; (launch::PENDING + 4 - launch::STOP) as usize];
         let mut put = |offset: u32, bytes: &[u8]| {
             fields[(offset - launch::STOP) as usize..][..bytes.len()].copy_from_slice(bytes);
         };
         put(launch::CHUNK, &plan.chunk.to_le_bytes());
         put(launch::TAPER, &plan.taper.to_le_bytes());
+        put(launch::RESIDENT, &resident.map_or(0, Record::offset).to_le_bytes());
         put(launch::BLOCKS, &shape.grid.count().to_le_bytes());
         put(launch::BASE, &base.to_le_bytes());
         for (offset, size) in [(launch::GRID_DIM, shape.grid), (launch::BLOCK_DIM, shape.block)] {
@@ -76,6 +77,15 @@ impl Workspace {
         self.store(LAUNCH + launch::NEXT_BLOCK, &[0; 8]);
         self.store(LAUNCH + launch::STOP, &fields);
         self.store(LAUNCH + launch::ARGUMENTS, request.arguments);
+    }
+
+    /// Readies the record for another round of a cooperative launch, if a block is pending.
+    pub fn next_round(&self) -> bool {
+        const { assert!(launch::PENDING == launch::RESUME + 4) };
+        let pending = u64::from_le(self.word(LAUNCH + launch::RESUME).load(Relaxed)) >> 32;
+        self.store(LAUNCH + launch::RESUME, &pending.to_le_bytes());
+        self.store(LAUNCH + launch::NEXT_BLOCK, &[0; 8]);
+        pending != 0
     }
 
     /// Makes every worker trap soon.

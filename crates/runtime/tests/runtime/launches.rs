@@ -180,3 +180,35 @@ fn a_given_pool_runs_blocks_and_may_be_the_one_that_launches() {
     barrier.wait();
     assert!(matches!(result, Err(Error::Fault(_))));
 }
+
+#[test]
+fn a_kernel_that_has_been_quick_gets_help_when_it_is_not() {
+    let device = builder().build().unwrap();
+    let (kernel, mut here) = (kernel(&device, MEET), device.upload(&[1, 1]).unwrap());
+    (0..200).for_each(|_| kernel.launch(Launch::new(2, 1), (&here,)).unwrap());
+    here.fill(0).unwrap();
+    kernel.launch(Launch::new(2, 1).with_timeout(Duration::from_secs(60)), (&here,)).unwrap();
+}
+
+#[test]
+fn in_a_cooperative_launch_any_block_can_wait_for_any_other() {
+    let source = "__global__ void k(int* arrived, int* seen) {
+        if (threadIdx.x == 0) {
+            atomicAdd(arrived, 1);
+            while (atomicAdd(arrived, 0) < gridDim.x) {}
+        }
+        atomicAdd(seen, __syncthreads_count(threadIdx.x % 2));
+    }";
+    for device in devices() {
+        let (kernel, launch) = (kernel(&device, source), Launch::new(20, 40).cooperative());
+        let [arrived, seen] = [(); 2].map(|()| device.zeros::<i32>(1).unwrap());
+        kernel.launch(launch, (&arrived, &seen)).unwrap();
+        assert_eq!(seen.download().unwrap(), [20 * 40 * 20]);
+
+        let too_many = kernel.launch(Launch::new(1025, 1024).cooperative(), (&arrived, &seen));
+        assert!(too_many.unwrap_err().to_string().contains("at most 1024 of these fit"));
+        let never = device.upload(&[-1]).unwrap();
+        let stuck = kernel.launch(launch.with_timeout(Duration::from_millis(20)), (&never, &seen));
+        assert!(matches!(stuck, Err(Error::Fault(_))));
+    }
+}

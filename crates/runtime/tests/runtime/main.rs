@@ -1,6 +1,7 @@
 //! The runtime through its public interface, on every back end.
 
 mod faults;
+mod heap;
 mod launches;
 mod memory;
 mod printing;
