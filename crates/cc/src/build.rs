@@ -1,9 +1,7 @@
 //! The steps of a build.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -16,14 +14,14 @@ use crate::command_line::Language;
 use crate::error::cannot;
 use crate::rewrite::{MANAGED_PREFIX, Rewritten, rewrite};
 use crate::toolchain::{Toolchain, as_operand, run};
-use crate::{CommandLine, Error, Goal, Result, device, link, names};
+use crate::{CommandLine, Error, Goal, Result, dependencies, device, link, names};
 
 /// What a build did.
 #[derive(Debug, Default)]
 pub struct Built {
     /// The last file that it wrote.
     pub output: PathBuf,
-    /// The user's C++ and CUDA files that it read.
+    /// The user's source files and headers that went into a program or library.
     pub sources: BTreeSet<PathBuf>,
 }
 
@@ -39,14 +37,30 @@ pub fn build(line: &CommandLine, warn: &dyn Fn(&Report)) -> Result<Built> {
         let name = Path::new(input.file_name().unwrap_or_default()).with_extension("o");
         match (line.language_of(input), line.goal) {
             (None, _) | (_, Goal::DeviceLink) => objects.push(input.clone()),
-            (Some(language), Goal::Preprocessed) => builder.preprocess(input, language)?,
+            (Some(language), Goal::Preprocessed) => {
+                let text = builder.tools.preprocess(input, language)?;
+                dependencies::emit(line.output.as_deref(), &text)?;
+            }
+            (Some(language), Goal::Dependencies) => {
+                let sources = builder.sources(input, &builder.tools.preprocess(input, language)?);
+                line.rule.write(
+                    &line.output_folder.join(name),
+                    &sources,
+                    line.output.as_deref(),
+                )?;
+            }
             (Some(language), Goal::Objects) => {
                 builder.built.output = output(&name.to_string_lossy());
-                builder.compile(input, language, &builder.built.output.clone())?;
+                let object = builder.built.output.clone();
+                let sources = builder.compile(input, language, &object)?;
+                if line.rule.with_object {
+                    line.rule.write(&object, &sources, Some(&object.with_extension("d")))?;
+                }
             }
             (Some(language), _) => {
                 objects.push(builder.tools.temporary(&format!("{index}-{}", name.display())));
-                builder.compile(input, language, &objects[objects.len() - 1])?;
+                let sources = builder.compile(input, language, &objects[objects.len() - 1])?;
+                builder.built.sources.extend(sources);
             }
         }
     }
@@ -102,38 +116,36 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn preprocess(&self, source: &Path, language: Language) -> Result<()> {
-        let mut command =
-            self.tools.preprocessing(source, language, &source.with_extension("o"))?;
-        command.arg("-E").args(self.line.output.iter().flat_map(|path| [Path::new("-o"), path]));
-        run(&mut command, || format!("preprocess {}", source.display()))
+    /// `source`, then the user's headers that it includes.
+    fn sources(&self, source: &Path, preprocessed: &[u8]) -> Vec<PathBuf> {
+        let ours = self.tools.temporary("");
+        let headers = dependencies::included(preprocessed).filter(|path| !path.starts_with(&ours));
+        [source.into()].into_iter().chain(BTreeSet::from_iter(headers)).collect()
     }
 
-    fn compile(&mut self, source: &Path, language: Language, object: &Path) -> Result<()> {
+    /// Makes an object, and gives its [`sources`](Self::sources).
+    fn compile(
+        &mut self,
+        source: &Path,
+        language: Language,
+        object: &Path,
+    ) -> Result<Vec<PathBuf>> {
         let action = || format!("compile the host code of {}", source.display());
-        let mut first = self.tools.preprocessing(source, language, object)?;
-        if language == Language::C {
-            return run(first.args(["-c", "-o"]).arg(object), action);
-        }
-        let preprocessed = self.tools.temporary("host.ii");
-        run(first.args(["-E", "-o"]).arg(&preprocessed), action)?;
-        let text = fs::read(&preprocessed).map_err(cannot("read", &preprocessed))?;
-        let users =
-            included_files(&text).filter(|path| !path.starts_with(self.tools.temporary("")));
-        self.built.sources.extend(users.chain([source.into()]));
-
+        let text = self.tools.preprocess(source, language)?;
         let rewritten = rewrite(&text);
-        let mut second = self.tools.reading(language, true);
-        second.arg(self.tools.write("host.ii", &rewritten.text)?);
-        if language == Language::Cpp {
-            return run(second.args(["-c", "-o"]).arg(object), action);
+        let mut command = self.tools.reading(language, true);
+        command.arg(self.tools.write("host.ii", &rewritten.text)?);
+        if language == Language::Cuda {
+            let compiled = self.tools.temporary("host.s");
+            run(command.args(["-S", "-o"]).arg(&compiled), action)?;
+            let mut host = fs::read(&compiled).map_err(cannot("read", &compiled))?;
+            let device = self.device_code(source, &rewritten, &Definitions::of(&host))?;
+            host.extend(device.finish().bytes());
+            assemble(&self.tools, host, object)?;
+        } else {
+            run(command.args(["-c", "-o"]).arg(object), action)?;
         }
-        let compiled = self.tools.temporary("host.s");
-        run(second.args(["-S", "-o"]).arg(&compiled), action)?;
-        let mut host = fs::read(&compiled).map_err(cannot("read", &compiled))?;
-        let device = self.device_code(source, &rewritten, &Definitions::of(&host))?;
-        host.extend(device.finish().bytes());
-        assemble(&self.tools, host, object)
+        Ok(self.sources(source, &text))
     }
 
     fn device_code(
@@ -178,15 +190,7 @@ impl Builder<'_> {
 }
 
 fn assemble(tools: &Toolchain, text: Vec<u8>, object: &Path) -> Result<()> {
-    let mut command = tools.assembling();
+    let mut command = tools.plain();
     command.arg(tools.write("object.s", text)?).args(["-c", "-o"]).arg(object);
     run(&mut command, || format!("assemble {}", object.display()))
-}
-
-/// The files that line markers enter, except the system's.
-fn included_files(preprocessed: &[u8]) -> impl Iterator<Item = PathBuf> {
-    let entered = preprocessed
-        .split(|&byte| byte == b'\n')
-        .filter_map(|line| line.strip_prefix(b"# 1 \"")?.strip_suffix(b"\" 1"));
-    entered.map(|name| PathBuf::from(OsStr::from_bytes(name)))
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cuda2wasm_compiler::{Options, SourceOptions};
 
+use crate::dependencies::Rule;
 use crate::{Error, Result};
 
 /// What `cuda2wasm cc --help` prints.
@@ -80,6 +81,8 @@ pub enum Goal {
     DeviceLink,
     /// What the preprocessor writes.
     Preprocessed,
+    /// A rule for make.
+    Dependencies,
     /// Nothing but [`HELP`].
     Help,
     /// Nothing but the version.
@@ -111,11 +114,12 @@ pub struct CommandLine {
     pub(crate) output_folder: PathBuf,
     pub(crate) language: Option<Language>,
     pub(crate) separate: bool,
+    pub(crate) c_standard: Option<String>,
     pub(crate) compiler: Option<PathBuf>,
     pub(crate) pre_includes: Vec<String>,
     /// For every run of the host's compiler.
     pub(crate) host_flags: Vec<String>,
-    pub(crate) dependency_flags: Vec<String>,
+    pub(crate) rule: Rule,
     pub(crate) link_flags: Vec<String>,
     pub(crate) architectures: Vec<u32>,
 }
@@ -123,7 +127,8 @@ pub struct CommandLine {
 impl CommandLine {
     /// Reads the words that would follow `nvcc`.
     pub fn parse(words: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
-        let (mut line, mut words) = (Self::default(), words.into_iter().map(Into::into));
+        let (mut line, mut words) =
+            (Self::default(), words.into_iter().map(Into::<String>::into).peekable());
         let takes_value = |name: &str| listed(WITH_VALUE, name) || listed(IGNORED_WITH_VALUE, name);
         while let Some(word) = words.next() {
             let Some(flag) = word.strip_prefix("--").or_else(|| word.strip_prefix('-')) else {
@@ -134,6 +139,10 @@ impl CommandLine {
                 return Err(Error::Request(format!("`{word}` is not supported")));
             } else if line.switch(flag) {
                 continue;
+            } else if flag == "Werror" {
+                // nvcc's names kinds of warning about device code. The host compiler's stands alone.
+                let is_kind = |kinds: &String| !kinds.starts_with('-') && !kinds.contains('.');
+                line.host_flags.extend(words.next_if(is_kind).is_none().then_some(word));
             } else if takes_value(flag) {
                 let missing = || Error::Request(format!("`{word}` needs a value"));
                 line.set(flag, &words.next().ok_or_else(missing)?)?;
@@ -146,7 +155,8 @@ impl CommandLine {
                 line.set(&flag[..1], &flag[1..])?;
             } else if flag.starts_with("Wl,") {
                 line.link_flags.push(word);
-            } else if flag.starts_with(['W', 'f', 'm', 'g']) || listed("pthread pedantic pg", flag)
+            } else if flag.starts_with(['W', 'f', 'm', 'g'])
+                || listed("pthread pedantic pg pipe rdynamic s", flag)
             {
                 line.host_flags.push(word);
             } else {
@@ -174,15 +184,9 @@ impl CommandLine {
             "g" | "debug" => self.host_flags.push("-g".into()),
             "w" | "disable-warnings" => self.host_flags.push("-w".into()),
             "use_fast_math" | "use-fast-math" => self.device.source.fast_math = true,
-            // System headers are left out, since ours last no longer than the build.
-            "M" | "MM" | "generate-dependencies" => {
-                self.goal = Goal::Preprocessed;
-                self.dependency_flags.push("-MM".into());
-            }
-            "MD" | "MMD" | "generate-dependencies-with-compile" => {
-                self.dependency_flags.push("-MMD".into());
-            }
-            "MP" => self.dependency_flags.push("-MP".into()),
+            "M" | "MM" | "generate-dependencies" => self.goal = Goal::Dependencies,
+            "MD" | "MMD" | "generate-dependencies-with-compile" => self.rule.with_object = true,
+            "MP" => self.rule.phony = true,
             _ => return listed(IGNORED, flag),
         }
         true
@@ -213,7 +217,14 @@ impl CommandLine {
                 self.link_flags.extend(others.map(|library| format!("-l{library}")));
             }
             "O" | "optimize" => self.host_flags.push(format!("-O{value}")),
-            "std" => source.std = SourceOptions::parse_std(value).map_err(invalid)?,
+            "std" if !value.contains("++") => self.c_standard = Some(value.into()),
+            "std" => {
+                let drafts = [("gnu", "c"), ("0x", "11"), ("1y", "14"), ("1z", "17"), ("2a", "20")];
+                let name = drafts
+                    .iter()
+                    .fold(value.to_string(), |name, (old, new)| name.replace(old, new));
+                source.std = SourceOptions::parse_std(&name).map_err(invalid)?;
+            }
             "arch" | "gpu-architecture" => {
                 self.architectures.push(SourceOptions::parse_arch(value).map_err(invalid)?);
             }
@@ -241,12 +252,8 @@ impl CommandLine {
             "Xlinker" | "linker-options" => {
                 self.link_flags.extend(words().flat_map(|word| ["-Xlinker".into(), word.into()]));
             }
-            "MF" | "dependency-output" => {
-                self.dependency_flags.extend(["-MF".into(), value.into()])
-            }
-            "MT" | "dependency-target-name" => {
-                self.dependency_flags.extend(["-MT".into(), value.into()])
-            }
+            "MF" | "dependency-output" => self.rule.file = Some(value.into()),
+            "MT" | "dependency-target-name" => self.rule.target = Some(value.into()),
             "run-args" => self.run.get_or_insert_default().extend(list()),
             _ => {}
         }

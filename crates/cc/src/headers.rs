@@ -14,10 +14,21 @@ use crate::error::cannot;
 use crate::rewrite::Marker;
 
 /// The parts of the library whose functions mean nothing on the host.
-const DEVICE_ONLY: [&str; 6] =
-    ["cooperative_groups", "cub/", "mma.h", "cuda_pipeline", "builtin/cub/", "builtin/matrix"];
+const DEVICE_ONLY: &str = "cooperative_groups cub/ mma.h cuda_pipeline builtin/cub/ builtin/cuda/barrier \
+    builtin/exchange builtin/matrix";
 /// Its functions have the names of the host's own, which programs mention without meaning them.
 const INTERNAL: &str = "builtin/math/";
+/// The library uses these names, and programs often define them as macros.
+const SHORT_NAMES: &str = "A B C D E F K M N R S T U V X Y Z min max";
+
+/// Includes a header of ours as if a program's `macros` were not defined.
+pub(crate) fn include_without<'a>(header: &str, macros: impl Iterator<Item = &'a str>) -> String {
+    macros.fold(format!("#include <{header}>\n"), |text, name| {
+        format!(
+            "#pragma push_macro(\"{name}\")\n#undef {name}\n{text}#pragma pop_macro(\"{name}\")\n"
+        )
+    })
+}
 
 pub(crate) fn write(folder: &Path) -> Result<()> {
     let library = BUNDLED_HEADERS.iter().flat_map(|&(name, text)| for_host(name, text));
@@ -37,12 +48,15 @@ fn for_host(name: &str, text: &str) -> Vec<(String, String)> {
         return vec![(path, format!("#include <{name}>\n"))];
     }
     let marker = match name {
-        _ if DEVICE_ONLY.iter().any(|start| name.starts_with(start)) => Marker::LibraryDevice,
+        _ if DEVICE_ONLY.split(' ').any(|start| name.starts_with(start)) => Marker::LibraryDevice,
         _ if name.starts_with(INTERNAL) => Marker::LibraryInternal,
         _ => Marker::LibraryShared,
     };
     let text = text.replace("__device__", marker.word()).replace("__constant__", marker.word());
-    let entry = format!("#include <cuda_runtime.h>\n#include <{path}>\n");
-    let entry = is_from_toolkit(name).then(|| (name.into(), entry));
+    let entry = || {
+        let included = include_without(&path, SHORT_NAMES.split(' '));
+        (name.into(), format!("#include <algorithm>\n#include <cuda_runtime.h>\n{included}"))
+    };
+    let entry = is_from_toolkit(name).then(entry);
     entry.into_iter().chain([(path, text)]).collect()
 }

@@ -15,6 +15,7 @@ mod assembly;
 mod build;
 mod cache;
 mod command_line;
+mod dependencies;
 mod device;
 mod error;
 mod headers;

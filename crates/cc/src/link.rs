@@ -1,5 +1,6 @@
 //! Making a program of objects.
 
+use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -7,7 +8,7 @@ use std::{env, fs};
 use cuda2wasm_compiler::Report;
 use cuda2wasm_cudart::{PROTOCOL, TABLES, Unit};
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSection, ObjectSymbol, ReadCache};
+use object::{Object, ObjectSection, ObjectSymbol, ReadCache, RelocationKind, RelocationTarget};
 
 use crate::assembly::{Assembly, SEPARATE};
 use crate::error::cannot;
@@ -17,6 +18,9 @@ use crate::{CommandLine, Error, Result, device};
 /// As in an executable, the program's own symbols come first, and none may be missing.
 const FLAGS: [&str; 4] =
     ["-shared", "-Wl,-e,__cuda2wasm_start", "-Wl,-Bsymbolic", "-Wl,--no-undefined"];
+/// The variables in `copies.c`.
+const COPIED: [&str; 8] =
+    ["stdin", "stdout", "stderr", "environ", "optarg", "optind", "opterr", "optopt"];
 /// What nvcc links without being asked.
 const LIBRARIES: [&str; 5] = ["-lstdc++", "-lm", "-lpthread", "-ldl", "-lrt"];
 
@@ -38,19 +42,28 @@ pub(crate) fn program(
     for (symbols, unit) in device::link(contents.separate) {
         device::embed(&mut assembly, &symbols, &unit, line, warn)?;
     }
-    let launcher = tools.temporary("launcher.o");
-    let mut compile = tools.assembling();
-    compile.args(["-w", "-fPIC", "-x", "c", "-c", "-o"]).arg(&launcher);
-    run(compile.arg(tools.write("launcher.c", include_str!("launcher.c"))?), || {
-        "compile C".into()
-    })?;
-
     let mut command = tools.command();
-    command.arg("-g0").args(FLAGS).arg(launcher).arg(tools.write("tables.s", assembly.finish())?);
+    command.arg("-g0").args(FLAGS).arg(tools.write("tables.s", assembly.finish())?);
+    command.arg(compile_c(tools, "launcher.c", include_str!("launcher.c"))?);
+    let uses_directly = |test: fn(&str) -> bool| contents.direct.iter().any(|name| test(name));
+    if uses_directly(|name| COPIED.contains(&name)) {
+        command.arg(compile_c(tools, "copies.c", include_str!("copies.c"))?);
+    }
     command.arg("-T").arg(tools.write("program.ld", include_str!("program.ld"))?);
     command.args(objects.iter().map(|object| as_operand(object)));
-    command.args(&line.link_flags).args(LIBRARIES).arg("-o").arg(output);
+    command.args(&line.link_flags);
+    if uses_directly(|name| name.starts_with("_Z")) {
+        command.arg("-l:libstdc++.a");
+    }
+    command.args(LIBRARIES).arg("-o").arg(output);
     run(&mut command, || format!("link {}", output.display()))
+}
+
+fn compile_c(tools: &Toolchain, name: &str, text: &str) -> Result<PathBuf> {
+    let (source, mut command) = (tools.write(name, text)?, tools.plain());
+    let object = source.with_extension("o");
+    command.args(["-w", "-fPIC", "-x", "c", "-c"]).arg(source).arg("-o").arg(&object);
+    run(&mut command, || format!("compile its own {name}")).map(|()| object)
 }
 
 /// What the link must know of its inputs.
@@ -60,6 +73,9 @@ struct Contents {
     /// Whether some input is of a kind that only the linker can read.
     is_partial: bool,
     separate: Vec<(String, Unit)>,
+    /// The variables that objects made without `-fPIC` use, as if the program held them itself.
+    /// So it must: the C library's get copies, and the C++ library is linked statically.
+    direct: BTreeSet<String>,
 }
 
 impl Contents {
@@ -72,6 +88,15 @@ impl Contents {
         let mut symbols = object.symbols().chain(object.dynamic_symbols());
         self.has_main |=
             symbols.any(|symbol| symbol.is_definition() && symbol.name() == Ok("main"));
+        for (_, relocation) in object.sections().flat_map(|section| section.relocations()) {
+            if let (RelocationKind::Relative, RelocationTarget::Symbol(index)) =
+                (relocation.kind(), relocation.target())
+                && let Ok(symbol) = object.symbol_by_index(index)
+                && symbol.is_undefined()
+            {
+                self.direct.extend(symbol.name().map(String::from));
+            }
+        }
         let units = object.section_by_name(SEPARATE).and_then(|section| section.data().ok());
         let units = units.unwrap_or_default().split(|&byte| byte == 0);
         for (symbol, unit) in units.filter_map(|json| serde_json::from_slice(json).ok()) {

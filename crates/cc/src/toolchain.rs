@@ -60,8 +60,8 @@ impl<'a> Toolchain<'a> {
         command
     }
 
-    /// Without `-g`, under which the assembler would describe the assembly itself.
-    pub fn assembling(&self) -> Command {
+    /// The compiler without the user's flags, for text of our own.
+    pub fn plain(&self) -> Command {
         Command::new(&self.compiler)
     }
 
@@ -69,7 +69,8 @@ impl<'a> Toolchain<'a> {
     pub fn reading(&self, language: Language, preprocessed: bool) -> Command {
         let mut command = self.command();
         if language == Language::C {
-            command.args(["-x", "c"]);
+            command.args(self.line.c_standard.iter().map(|name| format!("-std={name}")));
+            command.args(["-x", if preprocessed { "cpp-output" } else { "c" }]);
         } else {
             command.arg(format!("-std=gnu++{}", self.line.device.source.std.max(OLDEST_STANDARD)));
             command.args(["-Wno-unknown-pragmas", "-Wno-attributes"]);
@@ -78,13 +79,8 @@ impl<'a> Toolchain<'a> {
         command
     }
 
-    /// A command that preprocesses `source`, and writes any rule for make about `target`.
-    pub fn preprocessing(
-        &self,
-        source: &Path,
-        language: Language,
-        target: &Path,
-    ) -> Result<Command> {
+    /// The text of `source` after the preprocessor.
+    pub fn preprocess(&self, source: &Path, language: Language) -> Result<Vec<u8>> {
         let (mut command, line) = (self.reading(language, false), self.line);
         command.arg("-I").arg(self.temporary("include"));
         command.args(line.device.source.include_dirs.iter().flat_map(|dir| ["-I", dir]));
@@ -94,15 +90,10 @@ impl<'a> Toolchain<'a> {
             command.arg("-include").arg(self.write("prelude.h", self.prelude())?);
         }
         command.args(line.pre_includes.iter().flat_map(|file| ["-include", file]));
-        let has = |flag: &str| line.dependency_flags.iter().any(|given| given == flag);
-        if has("-MMD") && !has("-MF") {
-            command.arg("-MF").arg(target.with_extension("d"));
-        }
-        if has("-MMD") && !has("-MT") {
-            command.arg("-MQ").arg(target);
-        }
-        command.args(&line.dependency_flags).arg(as_operand(source));
-        Ok(command)
+        let output = self.temporary("host.i");
+        command.arg(as_operand(source)).args(["-E", "-o"]).arg(&output);
+        run(&mut command, || format!("preprocess {}", source.display()))?;
+        fs::read(&output).map_err(cannot("read", &output))
     }
 
     /// What a `.cu` file starts with. The words that `rewrite` looks for are macros, as programs
@@ -114,12 +105,7 @@ impl<'a> Toolchain<'a> {
         let mut text = String::from("#pragma GCC system_header\n#define __CUDACC__ 1\n");
         text += &format!("#define __CUDA_ARCH_LIST__ {}\n", source.arch * 10);
         text.extend(Marker::of_cuda().map(|word| format!("#define {word} {word}\n")));
-        text.extend(
-            hidden.clone().map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n")),
-        );
-        text += "#include <cuda_runtime.h>\n";
-        text.extend(hidden.map(|name| format!("#pragma pop_macro(\"{name}\")\n")));
-        text
+        text + &headers::include_without("cuda_runtime.h", hidden)
     }
 }
 

@@ -73,8 +73,6 @@ template <class T> __LIB_SHARED T trailing_zeros(T x) { return x ? __builtin_ctz
 template <class T> __LIB_SHARED T count_ones(T x) {
     return __builtin_popcountll((u64)x << (64 - 8 * sizeof x));
 }
-__LIB_SHARED u32 __umulhi(u32 a, u32 b) { return (u64)a * b >> 32; }
-__LIB_SHARED u64 __umul64hi(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
 
 __LIB_SHARED float mul_add(float a, float b, float c) { return a * b + c; }
 __LIB_SHARED double mul_add(double a, double b, double c) { return a * b + c; }
@@ -91,6 +89,25 @@ __CUDA2WASM_STANDARD(ceil) __CUDA2WASM_STANDARD(trunc) __CUDA2WASM_STANDARD(rint
 
 }  // namespace __lib
 
+// The intrinsics that the library itself needs on the host. As templates, these and the math below
+// yield to any definition of a program's or a C library's.
+#define __CUDA2WASM_YIELDING template <class = void> __LIB_SHARED
+__CUDA2WASM_YIELDING float __int_as_float(int x) { return __lib::from_bits(x); }
+__CUDA2WASM_YIELDING double __longlong_as_double(long long x) { return __lib::from_bits(x); }
+__CUDA2WASM_YIELDING unsigned __umulhi(unsigned a, unsigned b) { return (__lib::u64)a * b >> 32; }
+__CUDA2WASM_YIELDING __lib::u64 __umul64hi(__lib::u64 a, __lib::u64 b) {
+    return (unsigned __int128)a * b >> 64;
+}
+
+#if __cplusplus < 201703L
+namespace std {
+#define __CUDA2WASM_TRAIT(name) template <class... T> constexpr bool name##_v = name<T...>::value;
+__CUDA2WASM_TRAIT(is_arithmetic) __CUDA2WASM_TRAIT(is_base_of) __CUDA2WASM_TRAIT(is_floating_point)
+__CUDA2WASM_TRAIT(is_integral) __CUDA2WASM_TRAIT(is_pointer) __CUDA2WASM_TRAIT(is_same)
+__CUDA2WASM_TRAIT(is_signed) __CUDA2WASM_TRAIT(is_unsigned) __CUDA2WASM_TRAIT(is_void)
+}  // namespace std
+#endif
+
 #include "../device/builtin/math/format.h"
 #include "../device/builtin/math/wide.h"
 #include "../device/builtin/math/polynomials.h"
@@ -106,10 +123,10 @@ __CUDA2WASM_STANDARD(ceil) __CUDA2WASM_STANDARD(trunc) __CUDA2WASM_STANDARD(rint
 __CUDA2WASM_EXTREMUM(min, <)
 __CUDA2WASM_EXTREMUM(max, >)
 
-// The math that CUDA adds to the host's. As templates, these yield to a program's or a C library's.
+// The math that CUDA adds to the host's.
 #define __CUDA2WASM_MATH(name)                                                                 \
-    template <class = void> __LIB_SHARED double name(double x) { return __lib::name(x); }       \
-    template <class = void> __LIB_SHARED float name##f(float x) { return __lib::name((double)x); } \
+    __CUDA2WASM_YIELDING double name(double x) { return __lib::name(x); }       \
+    __CUDA2WASM_YIELDING float name##f(float x) { return __lib::name((double)x); } \
     template <class F> __LIB_SHARED std::enable_if_t<std::is_same<F, float>::value, F> name(F x) { \
         return name##f(x);                                                                     \
     }
@@ -118,6 +135,6 @@ __CUDA2WASM_MATH(erfinv) __CUDA2WASM_MATH(erfcinv) __CUDA2WASM_MATH(erfcx)
 __CUDA2WASM_MATH(normcdf) __CUDA2WASM_MATH(normcdfinv)
 
 template <class F> __LIB_SHARED void sincospi(double x, F* s, F* c) { *s = sinpi(x), *c = cospi(x); }
-template <class = void> __LIB_SHARED void sincospif(float x, float* s, float* c) { sincospi(x, s, c); }
-template <class = void> __LIB_SHARED void sincos(float x, float* s, float* c) { sincosf(x, s, c); }
+__CUDA2WASM_YIELDING void sincospif(float x, float* s, float* c) { sincospi(x, s, c); }
+__CUDA2WASM_YIELDING void sincos(float x, float* s, float* c) { sincosf(x, s, c); }
 #endif

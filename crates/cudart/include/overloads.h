@@ -96,6 +96,17 @@ __CUDA2WASM_FORM cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* __out, _Tp _
     return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(__out, __address, __threads, __shared);
 }
 
+// The host's compiler converts the arguments, as for a call.
+template <class... _Parameters, class... _Arguments>
+static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* __config,
+                                             void (*__kernel)(_Parameters...),
+                                             _Arguments&&... __arguments) {
+    return [&](_Parameters... __values) {
+        void* __list[] = {(void*)__CUDA2WASM_ADDRESS(__values)..., nullptr};
+        return ::cudaLaunchKernelExC(__config, (const void*)__kernel, __list);
+    }(static_cast<_Arguments&&>(__arguments)...);
+}
+
 // The largest block among those that keep the most threads resident.
 template <class _Kernel, class _Shared>
 static inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(

@@ -125,6 +125,8 @@ impl Program {
     pub fn run(self, arguments: impl IntoIterator<Item = OsString>) -> ! {
         unsafe extern "C" {
             static environ: *mut *mut c_char;
+            static mut program_invocation_name: *mut c_char;
+            static mut program_invocation_short_name: *mut c_char;
         }
         let texts = arguments.into_iter().map(|text| CString::new(text.into_vec()));
         let mut pointers: Vec<_> = texts.map(|text| text.unwrap_or_default().into_raw()).collect();
@@ -134,6 +136,12 @@ impl Program {
         unsafe {
             // Rust ignores this signal, and a C program expects it to be fatal.
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            // `assert` and `error` start their messages with these.
+            if let [name, _, ..] = pointers[..] {
+                let slash = libc::strrchr(name, b'/'.into());
+                program_invocation_name = name;
+                program_invocation_short_name = if slash.is_null() { name } else { slash.add(1) };
+            }
             libc::atexit(printing::release);
             for constructor in self.0.constructors.entries() {
                 constructor(count, pointers.as_mut_ptr(), environ);

@@ -110,9 +110,33 @@ fn files_compile_apart_and_link_their_device_code() {
     );
     folder.fails("cc -c k.cu", "k.cu:4:");
     folder.exits(0, "cc -dc -O2 -g -G -lineinfo -gencode arch=compute_70,code=sm_70 -MMD k.cu");
+    assert_eq!(folder.read("k.d"), b"k.o: k.cu\n");
     folder.exits(0, "cc -lib -rdc=true lib/other.cu -o libother.a");
     folder.exits(0, "cc -DSEED=4000 main.cpp seed.c k.o -L. -lother -lcudart -o all");
     assert_eq!(execute(&folder, "all").stdout, b"4321\n");
+}
+
+#[test]
+fn an_object_from_a_plain_compiler_can_be_linked() {
+    let folder = Folder::with(
+        "__global__ void show(int x) { printf(\"%d\\n\", x); } void launch(int x) { show<<<1, 1>>>(x); }",
+    );
+    folder.write(
+        "main.cpp",
+        r#"#include <getopt.h>
+        #include <iostream>
+        void launch(int);
+        int main(int count, char** words) {
+            getopt(count, words, "n:");
+            std::cout << optarg << ' ';
+            fputs(words[optind], stdout);
+            launch(3);
+        }"#,
+    );
+    let compiled =
+        Command::new("g++").args(["-c", "main.cpp"]).current_dir(folder.path("")).status();
+    assert!(compiled.unwrap().success());
+    assert_eq!(folder.exits(0, "cc k.cu main.o -run --run-args -n,1,2").stdout, "1 23\n");
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn __cuda2wasm_launch(
     Prepared::new(function, (grid, block, shared), find)?.enqueue(cx, stream)
 }
 
-fn cudaLaunchKernel(
+pub(super) fn cudaLaunchKernel(
     cx: &Context,
     kernel: ConstAddress,
     grid: dim3,

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod array;
+mod attributes;
 mod copy;
 mod device;
 mod event;
@@ -27,6 +28,7 @@ pub(crate) const LIBRARY: Library = Library {
         stream::CALLS,
         event::CALLS,
         launch::CALLS,
+        attributes::CALLS,
         graph::CALLS,
         texture::CALLS,
     ],

@@ -104,6 +104,10 @@ int main() {
     OK(cudaLaunchKernel(number<21>, 1, 1, arguments));
     EXPECT(fetch(i) == 21);
 
+    cudaLaunchConfig_t configuration = {1, 1};
+    OK(cudaLaunchKernelEx(&configuration, unmangled, i, 'x', 22));
+    EXPECT(fetch(i) == 22);
+
     Function pointer;
     OK(cudaMemcpyFromSymbol(&pointer, device_twice, sizeof pointer));
     call<<<1, 1>>>(pointer, f);
