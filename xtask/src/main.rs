@@ -34,6 +34,8 @@ enum Task {
     Lint,
     /// Build the compiler as WebAssembly, as `npm run build` in web/ does first
     WebCompiler,
+    /// Build the playground, and serve it on this machine
+    Playground,
     /// Compare every way of running on random kernels
     #[command(disable_help_flag = true)]
     Fuzz {
@@ -72,6 +74,7 @@ fn main() -> Result<()> {
         }
         Task::Lint => lint::lint(),
         Task::WebCompiler => web::compiler(),
+        Task::Playground => web::playground(),
         Task::Fuzz { args } => {
             let mut fuzzer = cargo();
             fuzzer.args(["run", "--release", "--package", "cuda2wasm-fuzz"]);

@@ -55,6 +55,12 @@ pub fn npm() -> Result<Command> {
     Ok(npm())
 }
 
+/// Builds the playground, and serves it until interrupted.
+pub fn playground() -> Result<()> {
+    run(npm()?.args(["run", "build"]))?;
+    run(npm()?.args(["run", "playground"]))
+}
+
 /// Builds the package, with its tests and benchmarks.
 pub fn build() -> Result<()> {
     run(npm()?.args(["run", "build"]))?;
@@ -65,6 +71,7 @@ pub fn build() -> Result<()> {
 pub fn prepare() -> Result<(&'static str, OsString)> {
     install_chromium()?;
     build()?;
+    run(npm()?.args(["run", "build:playground"]))?;
     Ok(("CUDA2WASM_NPM", fs::canonicalize("web")?.into()))
 }
 
