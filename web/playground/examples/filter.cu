@@ -31,7 +31,7 @@ __global__ void find_edges(const uchar4* scene, uchar4* pixels, int width, int h
         across += weight * (grey(1, d) - grey(-1, d));
         down += weight * (grey(d, 1) - grey(d, -1));
     }
-    float edge = fminf(2.5f * sqrtf(across * across + down * down), 230.0f);
+    float edge = 230.0f * __saturatef(0.011f * sqrtf(across * across + down * down) - 0.15f);
 
     bool filtered = x > width * (0.45f + 0.3f * __sinf(0.6f * time));
     pixels[y * width + x] = filtered ? make_uchar4(14 + 0.5f * edge, 14 + edge, 25 + edge, 255)

@@ -40,7 +40,13 @@ function highlighting(regexp: RegExp): Extension {
     }),
     { decorations: ({ found }) => found },
   );
-  return [lineNumbers(), cpp(), syntaxHighlighting(classHighlighter), marks];
+  return [
+    lineNumbers(),
+    EditorView.lineWrapping,
+    cpp(),
+    syntaxHighlighting(classHighlighter),
+    marks,
+  ];
 }
 
 export class Editor {

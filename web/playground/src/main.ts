@@ -10,7 +10,7 @@ import { Source } from "./source.ts";
 import { keep, recall } from "./storage.ts";
 import { Tabs } from "./tabs.ts";
 
-const [DRAFT, LINK] = ["Your draft", "Shared link"];
+const [DRAFT, LINK] = ["Draft ", "Shared link"];
 
 const [status, menu] = [byId("status"), byId<HTMLSelectElement>("example")];
 const [live, stop] = [byId<HTMLInputElement>("live"), byId<HTMLButtonElement>("stop")];
@@ -76,15 +76,18 @@ function open(name: string): void {
   if (name === LINK)
     return tell(status, "This came from a link. Nothing runs until you press Run.");
   history.replaceState(null, "", location.pathname + location.search);
-  if (name === DRAFT) tell(status, "This is your draft, which this browser keeps.");
+  if (name.startsWith(DRAFT)) tell(status, "This is your draft, which this browser keeps.");
   else run();
 }
 
+/** Editing an example or a link starts a new draft, so that none is overwritten. */
 function saveDraft(): void {
+  // Swedish dates sort by time.
+  const name = menu.value.startsWith(DRAFT) ? menu.value : DRAFT + new Date().toLocaleString("sv");
   const json = toJson(project);
-  offer(DRAFT, json);
+  offer(name, json);
   // A reload would otherwise bring back the link's source.
-  if (keep("draft", json)) history.replaceState(null, "", location.pathname + location.search);
+  if (keep(name, json)) history.replaceState(null, "", location.pathname + location.search);
 }
 
 async function openLink(): Promise<void> {
@@ -142,8 +145,8 @@ byId("launch").addEventListener("submit", (event) => {
   event.preventDefault();
   run();
 });
-for (const fields of ["steps", "inputs"]) byId(fields).addEventListener("input", saveDraft);
-live.addEventListener("change", () => (project.live = live.checked));
+byId("launch").addEventListener("input", () => menu.value.startsWith(DRAFT) && saveDraft());
+live.addEventListener("input", () => (project.live = live.checked));
 menu.addEventListener("change", () => open(menu.value));
 addEventListener("hashchange", () => location.hash && openLink());
 addEventListener("keydown", (event) => {
@@ -152,11 +155,11 @@ addEventListener("keydown", (event) => {
   run();
 });
 
-document.documentElement.style.colorScheme = recall("theme") ?? "";
+const kept = recall();
+document.documentElement.style.colorScheme = kept.get("theme") ?? "";
 menu.append(...EXAMPLES.map(([name]) => make("option", {}, name)));
 tabs.show("result");
-const draft = recall("draft");
-if (draft) offer(DRAFT, draft);
+for (const [name, json] of kept) if (name.startsWith(DRAFT)) offer(name, json);
 if (location.hash) {
   offer(LINK, toJson({ ...EXAMPLES[0]![1], source: "" }));
   open(LINK);

@@ -124,13 +124,14 @@ export class Runner {
     backend: Backend,
     work: (session: Session, device: Device) => Promise<T>,
   ): Promise<T> {
-    const device = this.#devices.get(backend) ?? (await createDevice({ backend }));
+    const known = this.#devices.get(backend);
+    const device = known ?? (await createDevice({ backend }));
     this.#devices.set(backend, device);
     let session: Session;
     try {
       session = await Session.open(device, job.compiled, job.project);
     } catch (error) {
-      if (!(error instanceof DeviceError && error.code === "lost")) throw error;
+      if (!(known && error instanceof DeviceError && error.code === "lost")) throw error;
       // Stopping a kernel loses the device where a page is not isolated.
       device.dispose();
       this.#devices.delete(backend);

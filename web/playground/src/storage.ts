@@ -1,19 +1,21 @@
 /** What the browser keeps between visits. It may refuse to keep anything. */
 
-type Key = "draft" | "theme";
+const PREFIX = "cuda2wasm.";
 
-export function recall(key: Key): string | null {
+/** Everything that was kept, by name, in the order of the names. */
+export function recall(): Map<string, string> {
   try {
-    return localStorage.getItem(`cuda2wasm.${key}`);
+    const own = Object.entries<string>(localStorage).filter(([key]) => key.startsWith(PREFIX));
+    return new Map(own.toSorted().map(([key, text]) => [key.slice(PREFIX.length), text]));
   } catch {
-    return null;
+    return new Map();
   }
 }
 
 /** Tells whether it was kept. */
-export function keep(key: Key, text: string): boolean {
+export function keep(name: string, text: string): boolean {
   try {
-    localStorage.setItem(`cuda2wasm.${key}`, text);
+    localStorage.setItem(PREFIX + name, text);
     return true;
   } catch {
     return false;
