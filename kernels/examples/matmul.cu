@@ -1,5 +1,6 @@
-// Multiplies an m by k matrix and a k by n matrix, both stored by rows. Each block of 16 by 16
-// threads computes one tile of the product, staging its inputs in shared memory.
+// Multiplies an m by k matrix and a k by n matrix, both stored by rows. Each block
+// of 16 by 16 threads computes one tile of the product, staging its inputs in
+// shared memory.
 //
 // launch: --grid 1,1 --block 16,16 a=[1,2,3,4,5,6] b=[7,8,9,10,11,12] c=zeros:4 m=2 n=2 k=3
 // expect: c=[58, 64, 139, 154]

@@ -1,5 +1,5 @@
-// Sums a vector. Each block of 256 threads adds up its part in shared memory, and then adds that
-// to the total.
+// Sums a vector. Each block of 256 threads adds up its part in shared memory, and
+// then adds that to the total.
 //
 // launch: --grid 4 --block 256 values=range:1000 total=zeros:1 n=1000
 // expect: total=[499500]

@@ -40,13 +40,7 @@ function highlighting(regexp: RegExp): Extension {
     }),
     { decorations: ({ found }) => found },
   );
-  return [
-    lineNumbers(),
-    EditorView.lineWrapping,
-    cpp(),
-    syntaxHighlighting(classHighlighter),
-    marks,
-  ];
+  return [lineNumbers(), cpp(), syntaxHighlighting(classHighlighter), marks];
 }
 
 export class Editor {
@@ -63,6 +57,7 @@ export class Editor {
     const keys = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
     return new Editor(parent, "CUDA source", [
       highlighting(CUDA_WORDS),
+      EditorView.lineWrapping,
       [history(), bracketMatching(), indentOnInput(), indentUnit.of("    "), highlightActiveLine()],
       keymap.of([...keys, ...historyKeymap, ...lintKeymap, indentWithTab]),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {

@@ -61,7 +61,7 @@ export class Runner {
           const total = milliseconds([...kernels.values()].reduce((a, b) => a + b));
           const pace = repeats && frame ? `, ${Math.round(frame / time)} frames a second` : "";
           tell(byId("status"), `Ran in ${total} on ${device.description}${pace}`);
-          this.#record(backend, { kernels, note: `the last run, on ${device.description}` });
+          this.#record(backend, { kernels, note: `${device.description}: the last run` });
         }
         if (!repeats) return;
         await new Promise(requestAnimationFrame);
@@ -82,9 +82,12 @@ export class Runner {
         const median = (name: string) =>
           samples.map((it) => it.get(name)!).toSorted((a, b) => a - b)[samples.length >> 1]!;
         const kernels = new Map(names.map((name) => [name, median(name)]));
-        return { kernels, note: `the median of ${samples.length} runs, on ${device.description}` };
+        return { kernels, note: `${device.description}: the median of ${samples.length} runs` };
       });
-      const failed = (error: unknown) => ({ kernels: new Map(), note: messageOf(error) });
+      const failed = (error: unknown) => ({
+        kernels: new Map(),
+        note: `${BACKEND_NAMES[backend]}: ${messageOf(error)}`,
+      });
       const outcome = await timing.catch(failed);
       job.signal.throwIfAborted();
       this.#record(backend, outcome);

@@ -31,9 +31,7 @@ export function showTimes(parent: HTMLElement, timings: Map<Backend, Timing>): v
   const heads = ["Kernel", ...Object.values(BACKEND_NAMES)].map((name) =>
     make("th", { scope: "col" }, name),
   );
-  const notes = [...timings].map(([backend, { note }]) =>
-    make("div", {}, `${BACKEND_NAMES[backend]}: ${note}`),
-  );
+  const notes = [...timings.values()].map(({ note }) => make("div", {}, note));
   const table = make(
     "table",
     {},
