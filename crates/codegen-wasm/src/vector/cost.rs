@@ -23,6 +23,8 @@ const LANE_LOOP: f32 = 20.0;
 pub struct Pressure {
     /// The most vectors that each four lanes keep through an innermost loop.
     pub registers: u32,
+    /// The same for a loop with several sums, counting only those and what a round loads for them.
+    pub tile: u32,
     /// Whether lanes leave such a loop at different times, so that wider steps wait longer.
     pub straggles: bool,
     /// Loads in innermost loops that serve every lane, and so cost less in wider steps.
@@ -44,6 +46,7 @@ impl Pressure {
         body.walk(&mut |inst| match inst.op {
             Op::Loop if !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) => {
                 pressure.registers = pressure.registers.max(held_through(source, inst, shapes));
+                pressure.tile = pressure.tile.max(tile_of(source, &inst.blocks[0], shapes));
                 pressure.straggles |= shapes.diverges(&inst.blocks[0]);
                 inst.walk(&mut |inner| {
                     if let Op::Load(access) = inner.op {
@@ -109,6 +112,21 @@ impl Liveness<'_> {
 /// The vectors that four lanes of `value` take.
 fn vectors(source: &Source, shapes: &Shapes, value: Value) -> u32 {
     u32::from(shapes.of(value) == Shape::Varying) * lane_size(source.function.types[value]) / 4
+}
+
+fn tile_of(source: &Source, body: &Block, shapes: &Shapes) -> u32 {
+    let sum_of = |test: &dyn Fn(&Inst) -> bool| -> u32 {
+        let results = body.insts.iter().filter(|inst| test(inst)).map(Inst::result);
+        results.map(|value| vectors(source, shapes, value)).sum()
+    };
+    let carried: FxHashSet<&Value> = body.yields.iter().collect();
+    let sums =
+        sum_of(&|inst| matches!(inst.op, Op::MulAdd | Op::Fma) && carried.contains(&inst.result()));
+    if sums < 2 || shapes.diverges(body) {
+        0
+    } else {
+        sums + sum_of(&|inst| matches!(inst.op, Op::Load(_)))
+    }
 }
 
 fn held_through(source: &Source, inst: &Inst, shapes: &Shapes) -> u32 {

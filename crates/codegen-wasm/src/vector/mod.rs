@@ -24,7 +24,7 @@ mod strategy;
 mod sweep;
 mod version;
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::SecondaryMap;
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
 use cuda2wasm_opt::threads::{self, Constants, Plan};
@@ -45,7 +45,8 @@ struct Source<'a> {
     constants: Constants,
     addresses: Addresses,
     never_nan: FxHashSet<Value>,
-    used: EntitySet<Value>,
+    /// How many times each value is used.
+    uses: SecondaryMap<Value, u32>,
     plan: &'a Plan,
     storage: Storage,
 }
@@ -65,14 +66,14 @@ pub fn compile(
         FrameLayout::new(assembler.module, &[kernel.function], storage.fixed, storage.per_thread)?;
     let constants = Constants::of(function);
     let addresses = Addresses::of(function, &constants);
-    let mut used = EntitySet::new();
-    function.body.for_each_use(&mut |value| _ = used.insert(value));
+    let mut uses = SecondaryMap::new();
+    function.body.for_each_use(&mut |value| uses[value] += 1);
     let source = Source {
         function,
         constants,
         addresses,
         never_nan: numbers::never_nan(function),
-        used,
+        uses,
         plan,
         storage,
     };

@@ -29,6 +29,11 @@ pub struct Pace {
 }
 
 impl Pace {
+    /// Notes values that a branch has passed on, which pins them too.
+    pub fn note_pinned(&mut self, values: &[Value]) {
+        values.iter().for_each(|&value| self.settle(value));
+    }
+
     /// Notes an instruction whose result takes `vectors` registers, and tells whether to pin that.
     pub fn is_due(&mut self, inst: &Inst, vectors: u32) -> bool {
         if !inst.op.is_pure() {

@@ -108,9 +108,7 @@ impl<'a> Step<'a> {
             (_, [result])
                 if self.version.limits.contains_key(result)
                     && self.rows[0].values.contains_key(result) => {}
-            (op, &[result])
-                if !matches!(op, Op::Atomic(..)) || self.source.used.contains(result) =>
-            {
+            (op, &[result]) if !matches!(op, Op::Atomic(..)) || self.source.uses[result] > 0 => {
                 for row in self.rows_of(result) {
                     let lanes =
                         self.with_args(&inst.args, row, |step, args| step.value(inst, args, row));
@@ -175,6 +173,13 @@ impl<'a> Step<'a> {
             Op::MulAdd if self.version.assumes == Assumes::Alone => {
                 let product = simd.code.binary(BinaryOp::Fmul, args[0].0.base(), args[1].0.base());
                 Lanes::Uniform(simd.code.binary(BinaryOp::Fadd, product, args[2].0.base()))
+            }
+            // x86 overwrites the first factor. A splat is needed again, unless it serves one vector.
+            Op::MulAdd | Op::Fma if shape == Shape::Varying => {
+                let splat = usize::from(args[0].0.uniform().is_none());
+                let is_spent = simd.count(ty) == 1 && self.source.uses[inst.args[splat]] == 1;
+                let first = if is_spent { splat } else { 1 - splat };
+                simd.apply(inst.op, &[args[first], args[1 - first], args[2]], ty, shape)
             }
             Op::ActiveMask => Lanes::Uniform(simd.active_bits(active)),
             Op::Clock => Lanes::Uniform(simd.launch.clock(simd.code)),

@@ -128,16 +128,18 @@ impl Traits {
 
     fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-        let Pressure { registers, straggles, shared_loads, sifts, gathers, live } =
+        let Pressure { registers, tile, straggles, shared_loads, sifts, gathers, live } =
             Pressure::of(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
-            (4..=8, ..=HEAVY) if straggles => 8,
-            (..=5, ..=400) if gathers < 3 && !sifts && live <= 9 => 16,
-            // Sums that share their loads run best if all stay in registers.
-            (7..=12, _) if shared_loads >= 8 => 4,
-            (..=8, ..=HEAVY) => 8,
             // So many values live in memory at any width.
             (16.., ..=HEAVY) if shared_loads >= 8 && gathers == 0 => 16,
+            // A sum that is spilled sets the pace of its loop.
+            _ if tile > 7 => 4,
+            (_, ..=HEAVY) if tile > 3 => 8,
+            (4..=8, ..=HEAVY) if straggles => 8,
+            (..=5, ..=400) if gathers < 3 && !sifts && live <= 9 => 16,
+
+            (..=8, ..=HEAVY) => 8,
             _ => 4,
         };
 

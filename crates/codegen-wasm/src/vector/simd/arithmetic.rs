@@ -41,10 +41,7 @@ impl Simd<'_> {
                 Some(self.select(condition, a, b, ty))
             }
             (Op::MulAdd | Op::Fma, &[(a, _), (b, _), (c, _)]) => {
-                // x86 overwrites the first factor. A splat is needed again, unless it serves one vector.
-                let swaps = if self.count(ty) == 1 { b.uniform() } else { a.uniform() }.is_some();
-                let factors = if swaps { [b, a, c] } else { [a, b, c] };
-                let [a, b, c] = factors.map(|arg| self.vectors(arg, ty));
+                let [a, b, c] = [a, b, c].map(|arg| self.vectors(arg, ty));
                 Some(self.map(self.launch.multiply_add(op, ty), &[&a, &b, &c]))
             }
             _ => None,
