@@ -53,7 +53,9 @@ pub fn generate(
         }
         let mut function = module.functions[kernel.function].clone();
         match cuda2wasm_opt::threads::prepare(&mut function) {
-            Ok(()) => remarks.extend(vector::compile(&mut assembler, kernel, function)?),
+            Ok(prepared) => {
+                remarks.extend(vector::compile(&mut assembler, kernel, function, prepared)?)
+            }
             Err(obstacle) => {
                 remarks.push(vector::explain_obstacle(kernel, obstacle));
                 width_one.compile(&mut assembler, kernel)?;

@@ -244,7 +244,8 @@ impl Estimate<'_> {
         let by_lane = || !self.shapes.is_uniform(inst.args[1]);
         match op {
             Op::Binary(Shl | Sshr | Ushr | Sdiv | Udiv | Srem | Urem) if by_lane() => 20.0,
-            Op::Binary(SmulHigh | UmulHigh | Sdiv | Udiv | Srem | Urem) if ty == Type::I64 => 20.0,
+            Op::Binary(SmulHigh | UmulHigh) if ty == Type::I64 => 20.0,
+            Op::Binary(Sdiv | Udiv | Srem | Urem) if ty == Type::I64 => 8.0,
             Op::Unary(UnaryOp::Clz | UnaryOp::Ctz) => 12.0,
             Op::Binary(Mul) if ty == Type::I64 => 16.0,
             _ => (lane_size(ty) / 4) as f32,

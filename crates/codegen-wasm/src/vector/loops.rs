@@ -69,7 +69,7 @@ impl Step<'_> {
     fn copies(&self, body: &Block) -> usize {
         let is_hot = !self.rare && !self.simd.code.cold;
         let is_straight = body.insts.iter().all(|inst| inst.blocks.is_empty());
-        if is_hot && is_straight && body.insts.len() <= 40 as usize { 4 as usize } else { 1 }
+        if is_hot && is_straight && body.insts.len() <= UNROLLED_LOOP { UNROLLED_ROUNDS } else { 1 }
     }
 
     fn round(&mut self, frame: &Frame, parted: Option<Label>) {

@@ -27,7 +27,7 @@ mod version;
 use cranelift_entity::SecondaryMap;
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
-use cuda2wasm_opt::threads::{self, Constants, Plan};
+use cuda2wasm_opt::threads::{self, Constants, Plan, Prepared};
 use rustc_hash::FxHashSet;
 
 use crate::assemble::Assembler;
@@ -57,8 +57,10 @@ pub fn compile(
     assembler: &mut Assembler,
     kernel: &Kernel,
     mut function: Function,
+    prepared: Prepared,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     let joining = Joining::find(assembler.module, &assembler.module.functions[kernel.function]);
+    let joining = joining.filter(|_| !prepared.is_transposed);
     let slots = Slots::place(&mut function)?;
     let (function, plan) = (&function, &threads::split(&function));
     let storage = Storage::new(function, plan, slots);

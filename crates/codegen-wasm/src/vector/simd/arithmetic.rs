@@ -131,7 +131,8 @@ impl Simd<'_> {
             Umax => [I32x4MaxU; 2],
             Fmin | Fmax => return Some(self.float_extreme(op, a, b, ty, false)),
             Shl | Sshr | Ushr => return b.uniform().map(|count| self.shift(op, a, count, ty)),
-            SmulHigh | UmulHigh | Sdiv | Udiv | Srem | Urem if ty == Type::I64 => return None,
+            SmulHigh | UmulHigh if ty == Type::I64 => return None,
+            Sdiv | Udiv | Srem | Urem if ty == Type::I64 => return self.divide_wide(op, a, b),
             SmulHigh | UmulHigh => {
                 let [a, b] = [a, b].map(|arg| self.vectors(arg, ty));
                 return Some(self.multiply_high(op == SmulHigh, &a, &b));

@@ -1,9 +1,10 @@
-//! Division of 32-bit lanes by a uniform divisor, as a multiplication.
+//! Division of lanes by a uniform divisor, as a multiplication.
 
 use cuda2wasm_ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp};
 
-use super::{Lanes, Simd, Vectors};
-use crate::code::{Node, Pure};
+use super::{Active, Lanes, Simd, Vectors};
+use crate::code::{Code, Node, Pure};
+use crate::launch::Launch;
 
 impl Simd<'_> {
     pub(super) fn divide(&mut self, op: BinaryOp, dividend: &Lanes, divisor: Node) -> Vectors {
@@ -25,6 +26,37 @@ impl Simd<'_> {
         let by_zero = Lanes::Uniform(self.code.compare_with(CompareOp::Eq, divisor, 0));
         let all_ones = Lanes::Uniform(self.code.constant(-1));
         self.select(&by_zero, &all_ones, &Lanes::Vector(quotient), Type::I32)
+    }
+
+    /// 64-bit indexes seldom need their high halves, and are then divided as 32-bit lanes.
+    pub(super) fn divide_wide(&mut self, op: BinaryOp, a: &Lanes, b: &Lanes) -> Option<Vectors> {
+        use {
+            BinaryOp::*,
+            Type::{I32, I64},
+        };
+        let divisor = b.uniform().filter(|_| !self.compact)?;
+        let (wide, below) = (self.vectors(a, I64), self.code.with(Sub, divisor, 1));
+        let (any_bits, zero) = (self.reduce(Pure::V128Or, &wide), self.splat_constant(0));
+        let high = self.shuffle(any_bits, any_bits, [1, 3, 1, 3]);
+        let is_zero = self.code.pure(Pure::I32x4Eq, &[high, zero]);
+        let is_zero = self.code.pure(Pure::I32x4Bitmask, &[is_zero]);
+        let tests = [(CompareOp::Eq, is_zero, 15), (CompareOp::Ult, below, u32::MAX.into())];
+        let [lanes_fit, divisor_fits] = tests.map(|(op, a, b)| self.code.compare_with(op, a, b));
+        let fits = self.code.and(lanes_fit, divisor_fits);
+        Some(self.either(fits, wide.len(), |simd, fits| {
+            if !fits {
+                let mut simd = Simd { code: simd.code, compact: true, ..*simd };
+                let divide =
+                    |code: &mut Code, _: &Launch, args: &[Node]| code.binary(op, args[0], divisor);
+                let lanes = simd.lane_by_lane(&Active::All, &[(a, I64)], I64, divide);
+                return simd.vectors(&lanes, I64);
+            }
+            let narrow = Lanes::Vector(simd.combine(&wide, [0, 2, 4, 6]));
+            let divisor = simd.code.convert(Conversion::Wrap, divisor, I32);
+            let op = if matches!(op, Sdiv | Udiv) { Udiv } else { Urem };
+            let result = Lanes::Vector(simd.divide(op, &narrow, divisor));
+            simd.convert(Conversion::Zext, &result, I32, I64).expect("SIMD has this conversion")
+        }))
     }
 
     pub(super) fn multiply_high(&mut self, signed: bool, a: &[Node], b: &[Node]) -> Vectors {
