@@ -9,6 +9,7 @@ from typing import Any
 import checkers
 import direct_wgsl
 import native
+import operators
 from catalogue import in_sets, named
 from npm import Npm
 from nvrtc import Nvrtc
@@ -175,6 +176,20 @@ def checker_memory(setting: Setting) -> Table:
     )
 
 
+def against_onnxruntime(setting: Setting) -> Table:
+    def rates(row: Row) -> str:
+        rate = {name: 1e3 * operators.GIGAFLOPS / ms for name, ms in row.ms.items()}
+        return ", ".join(f"{name} {figure:.1f} GFLOP/s" for name, figure in rate.items())
+
+    return Table(
+        f"The operator library against onnxruntime-web, on {operators.THREADS} threads",
+        [replace(kernel, name="matmul", case=operators.matmul) for kernel in named("matmul_tiled")],
+        {"onnx": operators.OnnxRuntime, "cuda2wasm": partial(operators.Operator, setting.binary)},
+        {"of onnx": speed("cuda2wasm", "onnx")},
+        rates,
+    )
+
+
 # The back ends and programs without which a study is skipped.
 NEEDS = {"wgsl": {"webgpu"}, "gpu": {"webgpu", "cuda"}, "oclgrind": {checkers.OCLGRIND}}
 
@@ -192,6 +207,7 @@ STUDIES: dict[str, Callable[[Setting], Table]] = {
     "compile": compile_time,
     "wgsl": against_direct_wgsl,
     "gpu": against_cuda,
+    "onnx": against_onnxruntime,
     "oclgrind": against_oclgrind,
     "check-memory": checker_memory,
 }

@@ -54,13 +54,17 @@ Examples:
   cuda2wasm check add.cu --grid 4 --block 256 a=range:1000 b=@a c=zeros:1000 n=1000
   cuda2wasm check transpose.cu --grid 2,2 --block 32,32 in=range:4096 out=zeros:4096 n=64 --perf"))]
     Check(Check),
-    /// Time a kernel's launches
+    /// Time a kernel's launches, or with --suite every operator on every device
     #[command(after_help = format!("{VALUES}
 Examples:
   cuda2wasm bench scale.cu --grid 4096 --block 256 x=random:1048576 n=1048576
   cuda2wasm bench scale.cu --grid 4 --block 256 x=x.npy n=1000 --backend wasm --backend webgpu
-  cuda2wasm bench scale.wasm --grid 4 --block 256 x=x.npy n=1000 --threads 1 --json"))]
+  cuda2wasm bench scale.wasm --grid 4 --block 256 x=x.npy n=1000 --threads 1 --json
+  cuda2wasm bench --suite --quick
+  cuda2wasm bench --suite --help"))]
     Bench(Bench),
+    #[command(skip)]
+    Suite(crate::commands::Suite),
     /// Check that every device gives the right answers
     #[command(mut_args(|arg| arg.required(false)), after_help = format!("{VALUES}
 Without a file, it checks add, matrix multiply and a memory round trip.

@@ -1,7 +1,6 @@
 //! Results go to stdout, and everything else to stderr.
 
 use std::io::{self, IsTerminal, Write};
-use std::time::Duration;
 
 use anyhow::{Context, Error, Result};
 use cuda2wasm_compiler::{Messages, Report};
@@ -52,11 +51,6 @@ pub(crate) fn error(error: &Error) {
         }
         _ => plain(Severity::Error, &format!("{error:#}")),
     }
-}
-
-/// Such as `1.23ms`.
-pub(crate) fn duration(milliseconds: f64) -> String {
-    format!("{:.2?}", Duration::from_secs_f64(milliseconds / 1e3))
 }
 
 /// An error in a form that fits a table or JSON.

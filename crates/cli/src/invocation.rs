@@ -137,7 +137,7 @@ fn dimensions(text: &str) -> Result<Dim3> {
     Ok(sizes.into())
 }
 
-fn threads(text: &str) -> Result<usize> {
+pub(crate) fn threads(text: &str) -> Result<usize> {
     (text.parse().ok().filter(|threads| (1..=Builder::MAX_THREADS).contains(threads)))
         .with_context(|| format!("expected a number from 1 to {}", Builder::MAX_THREADS))
 }

@@ -21,7 +21,6 @@ mod flags;
 mod input;
 mod invocation;
 mod npy;
-mod statistics;
 mod values;
 
 use std::ffi::OsString;
@@ -41,8 +40,13 @@ const USAGE: u8 = 2;
 
 /// Runs a command line, whose first word is the program's name.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let command = match Cli::try_parse_from(flags::respell(words)) {
-        Ok(cli) => cli.command,
+    let words: Vec<_> = flags::respell(words).collect();
+    let parsed = match commands::Suite::parse_if_asked_for(&words) {
+        Some(suite) => suite.map(Command::Suite),
+        None => Cli::try_parse_from(words).map(|cli| cli.command),
+    };
+    let command = match parsed {
+        Ok(command) => command,
         Err(error) => {
             let _ = error.print();
             return ExitCode::from(match error.kind() {
@@ -58,6 +62,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Bench(args) => commands::bench(&args),
+        Command::Suite(args) => commands::suite(&args),
         Command::Validate(args) => commands::validate(&args),
         Command::Devices(args) => commands::devices(&args),
         Command::Cc(args) => commands::program::cc(&args),

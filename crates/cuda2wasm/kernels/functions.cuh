@@ -18,8 +18,8 @@ struct Divide { BINARY(a / b) };
 struct ExpOfDifference { BINARY(exp(a - b)) };
 
 // As in NumPy, and unlike `fmax`, a NaN wins.
-struct Max { BINARY(b > a || isnan(b) ? b : a) IDENTITY(-infinity<T>()) };
-struct Min { BINARY(b < a || isnan(b) ? b : a) IDENTITY(infinity<T>()) };
+struct Max { BINARY(b > a || b != b ? b : a) IDENTITY(-infinity<T>()) };
+struct Min { BINARY(b < a || b != b ? b : a) IDENTITY(infinity<T>()) };
 
 struct Relu { UNARY(Max::apply(T(0), x)) };
 struct Gelu { UNARY(T(0.5) * x * (1 + erf(x * T(0.70710678118654752440)))) };

@@ -60,15 +60,14 @@ __global__ void conv2d(const T* images, const T* weights, const T* bias, T* out,
         convolve<1>(image, weights + f * weights_each, bias + f, out + f * pixels, channels, down, across, y, x);
 }
 
-// A thread for each of the `count` outputs.
-template <class T>
-__global__ void max_pool2d(const T* images, T* out, int count, Slide down, Slide across) {
-    int i = element_index();
-    if (i >= count) return;
-    int row = i / across.output, x = i % across.output;
-    const T* image = images + row / down.output * down.input * across.input;
+// The launch is over [batch * channels, output height, output width].
+template <class T, int ROWS, int COLUMNS>
+__global__ void max_pool2d(const T* images, T* out, Slide down, Slide across) {
+    Corner corner = Corner::of_block<ROWS, COLUMNS>(down.output, across.output);
+    int y = corner.row + threadIdx.y, x = corner.column + threadIdx.x;
+    if (y >= down.output || x >= across.output) return;
+    const T* image = images + corner.matrix * down.input * across.input;
     T most = Max::identity<T>();
-    for_each_in_window(down, across, row % down.output, x,
-                       [&](int pixel, int) { most = Max::apply(most, image[pixel]); });
-    out[i] = most;
+    for_each_in_window(down, across, y, x, [&](int pixel, int) { most = Max::apply(most, image[pixel]); });
+    out[(corner.matrix * down.output + y) * across.output + x] = most;
 }

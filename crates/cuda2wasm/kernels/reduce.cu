@@ -6,15 +6,25 @@
 #include "functions.cuh"
 #include "tile.cuh"
 
-// The elements that one thread takes: `first[i * stride]` for `i` from `start` to below `end`, by STEP.
-template <class T, int STEP>
+// The elements that one of THREADS takes: every so many of `length`, which are `stride` apart.
+template <class T, int THREADS>
 struct Share {
     const T* first;
-    int stride, start, end;
+    int stride, length;
 
+    __device__ static int thread() { return THREADS == 1 ? 0 : threadIdx.x; }
+    __device__ int count() const { return tiles(length - thread(), THREADS); }
+
+    // Calls `visit(element, offset)`. The threads loop in step, so a CPU keeps their states in registers.
     template <class Visit>
     __device__ void for_each(Visit visit) const {
-        for (int i = start; i < end; i += STEP) visit(first[i * stride]);
+        auto take = [&](int round) {
+            int offset = (round * THREADS + thread()) * stride;
+            visit(first[offset], offset);
+        };
+        int rounds = length / THREADS;
+        for (int round = 0; round < rounds; round++) take(round);
+        if (thread() < length % THREADS) take(rounds);
     }
 };
 
@@ -26,16 +36,16 @@ struct Fold {
 
     __device__ static T merge(T a, T b) { return Function::apply(a, b); }
 
-    template <int STEP>
-    __device__ static T of(Share<T, STEP> share) {
+    template <int THREADS>
+    __device__ static T of(Share<T, THREADS> share) {
         T state = Function::template identity<T>();
-        share.for_each([&](T x) { state = merge(state, x); });
+        share.for_each([&](T x, int) { state = merge(state, x); });
         return state;
     }
 };
 
-// The mean is `pivot + offset`, where the pivot is one of the numbers. One `T` would round the mean
-// of large numbers too coarsely for their variance.
+// The mean is `pivot + offset`, where the pivot is near some of the numbers. One `T` would round the
+// mean of large numbers too coarsely for their variance.
 template <class T>
 struct Moments {
     T count, pivot, offset;
@@ -56,10 +66,10 @@ struct MergeMoments {
         return {count, a.pivot, a.offset + shift, a.squares + b.squares + distance * shift * a.count};
     }
 
-    template <int STEP>
-    __device__ static State of(Share<State, STEP> share) {
+    template <int THREADS>
+    __device__ static State of(Share<State, THREADS> share) {
         State state = {};
-        share.for_each([&](State x) { state = merge(state, x); });
+        share.for_each([&](State x, int) { state = merge(state, x); });
         return state;
     }
 };
@@ -68,12 +78,12 @@ template <class T>
 struct FindMoments : MergeMoments<T> {
     using Input = T;
 
-    // Distances from one of a share's own few numbers are small enough to be summed directly.
-    template <int STEP>
-    __device__ static Moments<T> of(Share<T, STEP> share) {
-        int count = tiles(share.end - share.start, STEP);
-        T pivot = count > 0 ? share.first[share.start * share.stride] : 0, sum = 0, squares = 0;
-        share.for_each([&](T x) {
+    // Two passes. The second also finds what rounding took from the first one's mean.
+    template <int THREADS>
+    __device__ static Moments<T> of(Share<T, THREADS> share) {
+        int count = share.count();
+        T pivot = Fold<T, Add>::of(share) / max(count, 1), sum = 0, squares = 0;
+        share.for_each([&](T x, int) {
             sum += x - pivot;
             squares += (x - pivot) * (x - pivot);
         });
@@ -103,25 +113,27 @@ __global__ void reduce_by_thread(const typename Reduction::Input* x, typename Re
     int i = element_index();
     if (i >= count) return;
     int outer = i / inner / parts, start = i / inner % parts * SPAN;
-    auto first = x + (outer * length + start) * inner + i % inner;
-    out[i] = Reduction::of(Share<typename Reduction::Input, 1>{first, inner, 0, min(SPAN, length - start)});
+    x += (outer * length + start) * inner + i % inner;
+    Share<typename Reduction::Input, 1> share = {x, inner, min(SPAN, length - start)};
+    out[i] = Reduction::of(share);
 }
 
 // A block for each result, where `inner` is 1.
 template <class Reduction, int THREADS, int SPAN>
 __global__ void reduce_by_block(const typename Reduction::Input* x, typename Reduction::State* out,
                                 int length, int parts) {
-    int block = blockIdx.x, t = threadIdx.x, start = block % parts * SPAN;
-    auto first = x + block / parts * length + start;
-    auto own = Reduction::of(Share<typename Reduction::Input, THREADS>{first, 1, t, min(SPAN, length - start)});
-    auto state = merge_block<Reduction, THREADS>(own);
-    if (t == 0) out[block] = state;
+    int block = blockIdx.x, start = block % parts * SPAN;
+    x += block / parts * length + start;
+    Share<typename Reduction::Input, THREADS> share = {x, 1, min(SPAN, length - start)};
+    auto state = merge_block<Reduction, THREADS>(Reduction::of(share));
+    if (threadIdx.x == 0) out[block] = state;
 }
 
 template <class T>
 __global__ void mean_of_moments(const Moments<T>* moments, T* out, int count) {
     int i = element_index();
-    if (i < count) out[i] = moments[i].count > 0 ? moments[i].pivot + moments[i].offset : nan("");
+    if (i >= count) return;
+    out[i] = moments[i].count > 0 ? moments[i].pivot + moments[i].offset : T(nanf(""));
 }
 
 template <class T, bool ROOT>
@@ -135,12 +147,10 @@ __global__ void variance_of_moments(const Moments<T>* moments, T divisor, T* out
 // The softmax of each row, with a block for each. The rows stay in the cache between its passes.
 template <class T, int THREADS>
 __global__ void softmax_rows(const T* x, T* out, int length) {
-    int t = threadIdx.x;
-    x += blockIdx.x * length;
-    out += blockIdx.x * length;
-    T most = merge_block<Fold<T, Max>, THREADS>(Fold<T, Max>::of(Share<T, THREADS>{x, 1, t, length}));
-    T sum = 0;
-    for (int i = t; i < length; i += THREADS) sum += out[i] = exp(x[i] - most);
+    int start = blockIdx.x * length;
+    Share<T, THREADS> share = {x + start, 1, length};
+    T most = merge_block<Fold<T, Max>, THREADS>(Fold<T, Max>::of(share)), sum = 0;
+    share.for_each([&](T value, int i) { sum += out[start + i] = exp(value - most); });
     T scale = 1 / merge_block<Fold<T, Add>, THREADS>(sum);
-    for (int i = t; i < length; i += THREADS) out[i] *= scale;
+    share.for_each([&](T, int i) { out[start + i] *= scale; });
 }

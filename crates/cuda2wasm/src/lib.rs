@@ -39,6 +39,9 @@ pub mod check {
     };
 }
 
+#[cfg(feature = "compiler")]
+pub mod ops;
+
 pub use bytemuck;
 #[cfg(feature = "compiler")]
 pub use cuda2wasm_compiler::{Files, Messages, Options, Report, Source, SourceOptions};

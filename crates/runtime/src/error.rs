@@ -62,6 +62,9 @@ pub enum Error {
         /// Which argument, and why.
         problem: String,
     },
+    /// An operator was given shapes that do not fit it, or each other.
+    #[error("{0}")]
+    Shape(String),
     /// The two sides of a copy differ in size.
     #[error("cannot copy {from} bytes to a place of {to} bytes")]
     Size {

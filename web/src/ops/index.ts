@@ -245,11 +245,10 @@ export class Ops<T extends FloatArray = Float32Array> extends Resource {
       "a padding may be at most half of the window",
     );
     const shape = [batch, channels, down.output, across.output];
-    const total = count(shape);
-    return this.#library.produce("max_pool2d", shape, [total], (out) => [
+    const extents = [batch * channels, down.output, across.output];
+    return this.#library.produce("max_pool2d", shape, extents, (out) => [
       images.buffer,
       out,
-      total,
       down,
       across,
     ]);

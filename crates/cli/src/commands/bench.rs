@@ -1,24 +1,25 @@
 //! `cuda2wasm bench`
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use cuda2wasm_harness::{Sampling, Times, ratio, timed};
 use cuda2wasm_runtime::{Backend, Output};
 use serde::Serialize;
 
 use crate::args::Bench;
 use crate::input::Input;
-use crate::statistics::Times;
 use crate::{Bindings, Invocation, console};
 
-const WARM_UP: Duration = Duration::from_millis(50);
-const SAMPLING: Duration = Duration::from_millis(300);
+const WARM_UP: Sampling = Sampling::lasting(Duration::from_millis(50));
+const SAMPLING: Sampling = Sampling {
+    iterations: 5,
+    least_time: Duration::from_millis(300),
+    most_time: Some(Duration::from_secs(3)),
+};
 /// For each figure besides the launch's own.
-const BRIEF_SAMPLING: Duration = Duration::from_millis(20);
-/// A slow kernel gets up to [`PATIENCE`] times as long to reach this many samples.
-const LEAST_SAMPLES: usize = 5;
-const PATIENCE: u32 = 10;
+const BRIEF_SAMPLING: Sampling = Sampling::lasting(Duration::from_millis(20));
 
 /// What one back end gave.
 #[derive(Serialize)]
@@ -112,15 +113,15 @@ fn measure(
     let whole = || timed(|| kernel.launch(launch, &arguments[..]).map_err(|e| input.explain(e)));
     // The first launch may compile a pipeline, and so must not count toward the warm-up.
     let first = whole()?;
-    if first < WARM_UP || properties.threads.is_none() {
-        sample(WARM_UP, 1, whole)?;
+    if first < WARM_UP.least_time || properties.threads.is_none() {
+        WARM_UP.take(whole)?;
     }
-    let times = sample(SAMPLING, LEAST_SAMPLES, whole)?;
+    let times = SAMPLING.take(whole)?;
     let kernel_ms = match properties.threads {
         Some(_) => times.median_ms,
         None => {
             let own = || kernel.time(launch, &arguments[..]).map_err(|error| input.explain(error));
-            sample(SAMPLING, LEAST_SAMPLES, own)?.median_ms
+            SAMPLING.take(own)?.median_ms
         }
     };
     let (backend, kernel) = (properties.backend, kernel.signature().name.clone());
@@ -143,34 +144,12 @@ fn transfers(mut bindings: Bindings) -> Result<[f64; 2]> {
     let [mut upload_ms, mut download_ms] = [0.0; 2];
     for (buffer, writable) in bindings.buffers_mut() {
         let bytes = buffer.download()?;
-        upload_ms +=
-            sample(BRIEF_SAMPLING, 1, || timed(|| Ok(buffer.copy_from(&bytes)?)))?.median_ms;
+        upload_ms += BRIEF_SAMPLING.take(|| timed(|| buffer.copy_from(&bytes)))?.median_ms;
         if writable {
-            download_ms +=
-                sample(BRIEF_SAMPLING, 1, || timed(|| Ok(buffer.download()?)))?.median_ms;
+            download_ms += BRIEF_SAMPLING.take(|| timed(|| buffer.download()))?.median_ms;
         }
     }
     Ok([upload_ms, download_ms])
-}
-
-fn timed<T>(action: impl FnOnce() -> Result<T>) -> Result<Duration> {
-    let start = Instant::now();
-    action().map(|_| start.elapsed())
-}
-
-/// Takes samples for `period`, or for longer to have `least` of them.
-fn sample(
-    period: Duration,
-    least: usize,
-    mut take: impl FnMut() -> Result<Duration>,
-) -> Result<Times> {
-    let (start, mut samples) = (Instant::now(), Vec::new());
-    loop {
-        samples.push(take()?.as_nanos() as f64 / 1e6);
-        if start.elapsed() >= if samples.len() < least { period * PATIENCE } else { period } {
-            return Ok(Times::of(samples));
-        }
-    }
 }
 
 /// The label of a row, and its cell given the first back end's measurement and a column's own.
@@ -189,10 +168,7 @@ const ROWS: [Row; 14] = [
     ("kernel", |_, own| duration(own.kernel_ms)),
     ("upload", |_, own| duration(own.upload_ms)),
     ("download", |_, own| duration(own.download_ms)),
-    ("speed", |first, own| match first.times.median_ms / own.times.median_ms {
-        speed @ ..0.1 => Some(format!("1/{:.0}x", speed.recip())),
-        speed => Some(format!("{speed:.2}x")),
-    }),
+    ("speed", |first, own| Some(ratio(first.times.median_ms / own.times.median_ms))),
     ("% of cuda", |_, own| own.percent_of_cuda.map(|percent| format!("{percent:.1}"))),
 ];
 
@@ -213,5 +189,5 @@ fn table(outcomes: &[Outcome]) -> String {
 }
 
 fn duration(milliseconds: f64) -> Option<String> {
-    Some(console::duration(milliseconds))
+    Some(cuda2wasm_harness::duration(milliseconds))
 }

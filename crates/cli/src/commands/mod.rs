@@ -6,6 +6,7 @@ mod devices;
 #[cfg_attr(not(target_os = "linux"), path = "no_program.rs")]
 pub(crate) mod program;
 mod run;
+mod suite;
 mod transpile;
 mod validate;
 
@@ -13,5 +14,6 @@ pub(crate) use bench::bench;
 pub(crate) use check::check;
 pub(crate) use devices::devices;
 pub(crate) use run::run;
+pub(crate) use suite::{Suite, suite};
 pub(crate) use transpile::transpile;
 pub(crate) use validate::validate;

@@ -7,6 +7,7 @@ mod files;
 mod npy;
 #[cfg(target_os = "linux")]
 mod programs;
+mod suite;
 mod values;
 
 use std::fs;

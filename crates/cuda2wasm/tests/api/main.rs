@@ -2,3 +2,5 @@
 
 #[cfg(feature = "macros")]
 mod include_cuda;
+#[cfg(feature = "compiler")]
+mod ops;

@@ -169,7 +169,7 @@ fn table(verdicts: &[Verdict], tolerance: f64) -> String {
             verdict.status.to_string(),
             error(verdict.max_absolute_error),
             error(verdict.max_relative_error),
-            verdict.time_ms.map_or("-".into(), console::duration),
+            verdict.time_ms.map_or("-".into(), cuda2wasm_harness::duration),
             verdict.reason.clone().unwrap_or_default(),
         ]);
     }
