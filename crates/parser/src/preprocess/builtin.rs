@@ -88,6 +88,36 @@ impl Builtins {
     }
 }
 
+/// The `__cpp_` macros that each standard adds or raises, of the features that are supported.
+const FEATURES: [(u32, &str); 4] = [
+    (
+        201103,
+        "alias_templates=200704 attributes=200809 constexpr=200704 decltype=200707 \
+              delegating_constructors=200604 inheriting_constructors=201511 \
+              initializer_lists=200806 lambdas=200907 nsdmi=200809 range_based_for=200907 \
+              raw_strings=200710 ref_qualifiers=200710 rvalue_references=200610 \
+              static_assert=200410 user_defined_literals=200809 variadic_templates=200704",
+    ),
+    (
+        201402,
+        "aggregate_nsdmi=201304 binary_literals=201304 constexpr=201304 decltype_auto=201304 \
+              generic_lambdas=201304 init_captures=201304 return_type_deduction=201304 \
+              variable_templates=201304",
+    ),
+    (
+        201703,
+        "aggregate_bases=201603 capture_star_this=201603 constexpr=201603 \
+              deduction_guides=201703 fold_expressions=201603 guaranteed_copy_elision=201606 \
+              if_constexpr=201606 inline_variables=201606 nontype_template_parameter_auto=201606 \
+              range_based_for=201603 static_assert=201411 structured_bindings=201606 \
+              variadic_using=201611",
+    ),
+    (
+        202002,
+        "concepts=202002 consteval=201811 designated_initializers=201707 generic_lambdas=201707",
+    ),
+];
+
 /// The `#define` lines that nvcc and its host compiler imply.
 pub fn predefined(options: &Options) -> String {
     let cplusplus = match options.std {
@@ -100,8 +130,14 @@ pub fn predefined(options: &Options) -> String {
     };
     let arch = u64::from(options.arch) * 10;
     let fast_math = if options.fast_math { "#define __USE_FAST_MATH__ 1\n" } else { "" };
+    let features = FEATURES
+        .iter()
+        .filter(|&&(since, _)| since <= cplusplus)
+        .flat_map(|(_, list)| list.split(' '));
+    let features: String =
+        features.map(|one| format!("#define __cpp_{}L\n", one.replace('=', " "))).collect();
     format!(
-        "{}#define __cplusplus {cplusplus}L\n#define __CUDA_ARCH__ {arch}\n\
+        "{}{features}#define __cplusplus {cplusplus}L\n#define __CUDA_ARCH__ {arch}\n\
          #define __CUDA_ARCH_LIST__ {arch}\n{fast_math}",
         include_str!("predefined.h")
     )

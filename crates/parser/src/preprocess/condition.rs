@@ -213,7 +213,7 @@ impl Parser<'_, '_> {
             self.advance_unexpanded()?;
             self.require(Punct::RParen)?;
         }
-        Ok(self.context.macros.get(name).is_some())
+        Ok(self.context.is_defined(name))
     }
 
     /// Reads up to the `)` of a `__has_...` operator.

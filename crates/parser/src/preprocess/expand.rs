@@ -31,6 +31,13 @@ pub struct Context {
 }
 
 impl Context {
+    /// Whether `#ifdef` finds `name`. CUDA's keywords are macros to nvcc, and portable headers define
+    /// them away where they are not.
+    pub fn is_defined(&self, name: Symbol) -> bool {
+        let is_cuda = matches!(TokenKind::Ident(name).classified(), TokenKind::Keyword(word) if word.is_cuda());
+        is_cuda || self.macros.get(name).is_some()
+    }
+
     #[inline(always)]
     fn is_macro(&self, name: Symbol) -> bool {
         self.macros.get(name).is_some_and(|found| found.library || !self.in_library)

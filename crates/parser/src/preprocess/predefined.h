@@ -10,6 +10,17 @@
 #define CUDART_VERSION 12090
 #define CUDA_VERSION 12090
 
+// Annotations that change nothing here.
+#define __device_builtin__
+#define __cudart_builtin__
+#define __inline_hint__
+#define __nv_pure__
+#define __no_return__
+#define __maxnreg__(count)
+#define __builtin_align__(bytes) __align__(bytes)
+#define CUDARTAPI
+#define CUDART_CB
+
 #define __STDC__ 1
 #define __STDC_HOSTED__ 1
 #define __DATE__ "Jan  1 1970"
@@ -34,12 +45,24 @@
 #define __SIZEOF_INT__ 4
 #define __SIZEOF_LONG__ 8
 #define __SIZEOF_LONG_LONG__ 8
+#define __SIZEOF_INT128__ 16
 #define __SIZEOF_FLOAT__ 4
 #define __SIZEOF_DOUBLE__ 8
 #define __SIZEOF_POINTER__ 8
 #define __SIZEOF_SIZE_T__ 8
 #define __SIZE_TYPE__ long unsigned int
 #define __PTRDIFF_TYPE__ long int
+#define __INT8_TYPE__ signed char
+#define __INT16_TYPE__ short int
+#define __INT32_TYPE__ int
+#define __INT64_TYPE__ long int
+#define __UINT8_TYPE__ unsigned char
+#define __UINT16_TYPE__ short unsigned int
+#define __UINT32_TYPE__ unsigned int
+#define __UINT64_TYPE__ long unsigned int
+#define __UINTPTR_TYPE__ long unsigned int
+#define __SCHAR_MAX__ 0x7f
+#define __SHRT_MAX__ 0x7fff
 #define __INT_MAX__ 0x7fffffff
 #define __LONG_MAX__ 0x7fffffffffffffffL
 #define __LONG_LONG_MAX__ 0x7fffffffffffffffLL

@@ -172,7 +172,13 @@ impl<'a> Reader<'a> {
     fn define(&mut self, directive: &Directive, context: &mut Context) -> Result<()> {
         let (name, span) = directive.macro_name()?;
         let (body, library) = (&directive.operands[1..], self.file().library);
-        let new = Macro::parse((name, span), body, library, &mut context.symbols)?;
+        let pragma = as_pragma_operator(body, context);
+        let new = Macro::parse(
+            (name, span),
+            pragma.as_ref().map_or(body, |tokens| tokens),
+            library,
+            &mut context.symbols,
+        )?;
         if let Some(old) = context.macros.get(name)
             && !(old.library || library || old.is_same(&new))
         {
@@ -233,7 +239,7 @@ impl<'a> Reader<'a> {
     /// Whether the condition of an `#if`, `#elif` or their like holds.
     fn holds(&mut self, directive: Directive, context: &mut Context) -> Result<bool> {
         if directive.name.ends_with("def") {
-            let defined = context.macros.get(directive.macro_name()?.0).is_some();
+            let defined = context.is_defined(directive.macro_name()?.0);
             return Ok(defined != directive.name.ends_with("ndef"));
         }
         let from = self.file().id;
@@ -322,6 +328,19 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// nvcc preprocesses twice, so a macro may expand to `#pragma ...`. This is the same as `_Pragma`.
+fn as_pragma_operator(body: &[Lexeme], context: &mut Context) -> Option<[Lexeme; 4]> {
+    let [hash, word, rest @ ..] = body else { return None };
+    if !hash.is(Punct::Hash) || context.symbols.spelling(word.kind) != "pragma" {
+        return None;
+    }
+    let text = format!("\"{}\"", literal::escaped(&spell(rest, &context.symbols)));
+    let [name, text] = ["_Pragma", &text].map(|text| context.symbols.intern(text));
+    let kinds =
+        [TokenKind::Ident(name), Punct::LParen.into(), TokenKind::Str(text), Punct::RParen.into()];
+    Some(kinds.map(|kind| Lexeme { kind, ..*hash }))
 }
 
 fn line(directive: Directive, context: &mut Context) -> Result<()> {

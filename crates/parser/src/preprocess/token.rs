@@ -316,6 +316,13 @@ const OPERATOR_WORDS: &[(&str, Punct)] = &[
     ("xor_eq", Punct::CaretEq),
 ];
 
+impl Keyword {
+    /// Whether it is one of CUDA's own, which come last.
+    pub(super) fn is_cuda(self) -> bool {
+        self as u32 >= Self::Align as u32
+    }
+}
+
 impl Punct {
     /// How tightly it binds as a binary operator on numbers, with `?` for the conditional one.
     pub fn precedence(self) -> Option<u8> {

@@ -149,12 +149,20 @@ pub fn bases<'a>(class: &'a Class<'a>) -> Result<&'a [Base<'a>]> {
     })
 }
 
+/// None while they are being worked out, as a class is incomplete until then.
+pub fn bases_so_far<'a>(class: &'a Class<'a>) -> Result<&'a [Base<'a>]> {
+    match definition(class)? {
+        Some(definition) if definition.bases.is_busy() => Ok(&[]),
+        _ => bases(class),
+    }
+}
+
 /// How many steps of inheritance lead from `derived` to `base`.
 pub fn distance<'a>(derived: &'a Class<'a>, base: &'a Class<'a>) -> Result<Option<u32>> {
     if derived == base {
         return Ok(Some(0));
     }
-    for direct in bases(derived)? {
+    for direct in bases_so_far(derived)? {
         if let Some(steps) = distance(direct.class, base)? {
             return Ok(Some(steps + 1));
         }

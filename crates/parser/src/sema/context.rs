@@ -192,6 +192,10 @@ impl<T: Copy> Lazy<T> {
         self.0.set(State::Done(value));
     }
 
+    pub fn is_busy(&self) -> bool {
+        matches!(self.0.get(), State::Busy)
+    }
+
     /// The answer, if it is already known.
     pub fn known(&self) -> Option<T> {
         if let State::Done(value) = self.0.get() { Some(value) } else { None }

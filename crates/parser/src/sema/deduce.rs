@@ -89,10 +89,7 @@ impl<'a> Deduction<'a> {
             (_, Arg::Expansion(_)) => false,
             (Arg::Param(index), _) => self.bind(index as usize, actual),
             (Arg::Type(pattern), Arg::Type(actual)) => self.exact(pattern, actual),
-            // What looked like a function's type may be a cast, as in `bool(T::value)`.
-            (Arg::Type(pattern), Arg::Number(..)) => {
-                pattern.function().is_some() && pattern.is_dependent()
-            }
+
             (Arg::Type(pattern), Arg::Opaque) => self.exact(pattern, Kind::Opaque.into()),
             _ => same(pattern, actual),
         }

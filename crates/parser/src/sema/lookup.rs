@@ -283,7 +283,8 @@ impl<'a> Associated<'a> {
                 Arg::Type(Type { kind: Kind::Class(class), .. }) => classes.push(class),
                 Arg::Type(Type { kind: Kind::Enum(enumeration), .. }) => {
                     self.add_namespace(enumeration.scope);
-                    classes.extend(enumeration.scope.parent.and_then(Scope::class));
+                    self.members
+                        .extend(enumeration.scope.parent.filter(|outer| outer.class().is_some()));
                 }
                 _ => {}
             }
@@ -305,7 +306,9 @@ impl<'a> Associated<'a> {
         }
         let Some(definition) = class::definition(class)? else { return Ok(()) };
         self.members.push(definition.scope);
-        class::bases(class)?.iter().try_for_each(|base| self.add(Arg::Type(base.class.into())))
+        class::bases_so_far(class)?
+            .iter()
+            .try_for_each(|base| self.add(Arg::Type(base.class.into())))
     }
 
     fn add_namespace(&mut self, inside: &'a Scope<'a>) {

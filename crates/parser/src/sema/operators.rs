@@ -9,12 +9,12 @@ use super::entity::{Entity, Storage};
 use super::expr::Operand;
 use super::lookup::{self, Filter};
 use super::member_pointers::Bound;
-use super::overload::{self, Call, Choice, Viable};
+use super::overload::{self, Call, Choice, Rejected, Viable};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
 use super::types::{Kind, RefKind, Type};
 use super::{arithmetic, class, function, init, lambda, special};
-use crate::error::{Result, bail, recover};
+use crate::error::{Error, Result, bail, recover};
 use crate::preprocess::{Keyword, Punct};
 use crate::syntax::ast::{Id, Ident, Pos};
 use crate::syntax::compound_operator;
@@ -265,34 +265,39 @@ impl<'a> Operator<'a> {
         builtin: impl FnOnce() -> Result<Option<&'a Expr<'a>>>,
     ) -> Result<&'a Expr<'a>> {
         let (b, cx) = (self.b, self.b.cx);
-        let choice = self.overloaded(operands)?;
+        let (choice, rejected) = self.overloaded(operands)?;
         let is_close = matches!(&choice, Choice::One(viable) if takes_as_is(viable, operands));
         if !is_close && let Some(result) = builtin()? {
             return Ok(result);
         }
+        let call = Call { is_operator: true, ..Call::new(cx.slice(operands), b.span) };
         match choice {
             Choice::One(Viable { function, .. }) => {
-                let call = Call { is_operator: true, ..Call::new(cx.slice(operands), b.span) };
                 let call = call.for_callee(function.this.is_some());
                 call::build(b, function, call.object, call.args, Dispatch::Dynamic)
             }
             Choice::Ambiguous(one, other) => Err(overload::ambiguous(b.span, one, other)),
             Choice::None => {
                 let symbol = cx.spell(Id::Operator(self.op)).trim_start_matches("operator");
-                match operands {
+                let message = match operands {
                     [left, right] if !matches!(self.op, Punct::PlusPlus | Punct::MinusMinus) => {
-                        bail!(b.span, "`{symbol}` is not defined for {left} and {right}")
+                        format!("`{symbol}` is not defined for {left} and {right}")
                     }
-                    _ => bail!(b.span, "`{symbol}` is not defined for {}", operands[0]),
-                }
+                    _ => format!("`{symbol}` is not defined for {}", operands[0]),
+                };
+                let own = rejected
+                    .into_iter()
+                    .filter(|(overload, _)| !cx.is_library(overload.span()))
+                    .collect();
+                Err(overload::with_candidates(cx, Error::new(b.span, message), own, &call))
             }
         }
     }
 
-    fn overloaded(self, operands: &[Operand<'a>]) -> Result<Choice<'a>> {
+    fn overloaded(self, operands: &[Operand<'a>]) -> Result<(Choice<'a>, Rejected<'a>)> {
         let types = || operands.iter().filter_map(Operand::ty);
         if !types().any(|ty| matches!(ty.kind, Kind::Class(_) | Kind::Enum(_))) {
-            return Ok(Choice::None);
+            return Ok((Choice::None, Vec::new()));
         }
         let (cx, span) = (self.b.cx, self.b.span);
         let ident = Ident { id: Id::Operator(self.op), pos: self.pos, span };
@@ -305,7 +310,7 @@ impl<'a> Operator<'a> {
         let mut overloads = lookup::functions(found)?;
         overloads.extend(lookup::by_arguments(self.scope, ident, types())?);
         let call = Call { is_operator: true, ..Call::new(cx.slice(operands), span) };
-        Ok(overload::choose(cx, &overloads, &call)?.0)
+        overload::choose(cx, &overloads, &call)
     }
 }
 

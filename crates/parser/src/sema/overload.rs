@@ -59,6 +59,8 @@ pub enum Rejection<'a> {
     Deduction(Error),
 }
 
+pub type Rejected<'a> = Vec<(Overload<'a>, Rejection<'a>)>;
+
 impl<'a> Call<'a> {
     pub fn new(args: &'a [Operand<'a>], span: Span) -> Self {
         Self {
@@ -242,7 +244,7 @@ pub fn choose<'a>(
     cx: Cx<'a>,
     overloads: &[Overload<'a>],
     call: &Call<'a>,
-) -> Result<(Choice<'a>, Vec<(Overload<'a>, Rejection<'a>)>)> {
+) -> Result<(Choice<'a>, Rejected<'a>)> {
     let (mut found, mut rejected, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     for &overload in overloads.iter().filter(|&&overload| seen.insert(overload)) {
         match viable(cx, overload, call)? {
@@ -276,13 +278,20 @@ pub fn resolve<'a>(
     let types: Vec<_> = call.args.iter().map(|arg| arg.to_string().replace('`', "")).collect();
     let error =
         Error::new(call.span, format!("no `{name}` takes the arguments `({})`", types.join(", ")));
-    Err(rejected.into_iter().rev().take(MAX_CANDIDATES).fold(
-        error,
-        |error, (overload, rejection)| {
-            let reason = explain(cx, rejection, &call.for_callee(overload.is_method()));
-            error.note(overload.span(), format_args!("not this one: {}", reason.message()))
-        },
-    ))
+    Err(with_candidates(cx, error, rejected, call))
+}
+
+/// Adds a note for each of the first few functions that cannot take `call`.
+pub fn with_candidates<'a>(
+    cx: Cx<'a>,
+    error: Error,
+    rejected: Rejected<'a>,
+    call: &Call<'a>,
+) -> Error {
+    rejected.into_iter().rev().take(MAX_CANDIDATES).fold(error, |error, (overload, rejection)| {
+        let reason = explain(cx, rejection, &call.for_callee(overload.is_method()));
+        error.note(overload.span(), format_args!("not this one: {}", reason.message()))
+    })
 }
 
 /// The most functions that an error lists.

@@ -15,7 +15,7 @@ use super::{
 use crate::error::{Error, Result, bail, recover};
 use crate::limits;
 use crate::syntax::ast::{
-    self, Declaration, ExprKind, Ident, Name, Quals, TemplateArg, TemplateParam, TemplateParamKind,
+    Declaration, ExprKind, Ident, Name, Quals, TemplateArg, TemplateParam, TemplateParamKind,
     TypeKind,
 };
 
@@ -85,9 +85,7 @@ pub fn argument<'a>(scope: &'a Scope<'a>, syntax: TemplateArg<'a>) -> Result<Giv
                 expr::name(scope, name).map(Given::Value)
             }
             TypeKind::Named(name) if ty.quals == Quals::NONE => named(name),
-            _ if let Some(cast) = as_cast(scope, ty) => {
-                expr::operand(scope, cast).map(Given::Value)
-            }
+
             _ => type_expr::resolve(scope, ty).map(|ty| Given::Arg(Arg::Type(ty))),
         },
         TemplateArg::Expr(value) => match value.kind {
@@ -97,17 +95,6 @@ pub fn argument<'a>(scope: &'a Scope<'a>, syntax: TemplateArg<'a>) -> Result<Giv
         TemplateArg::Expansion(..) => bail!(span_of(syntax), "a pack cannot be expanded here"),
     };
     if scope.is_pattern { Ok(recover(given)?.unwrap_or(Given::Arg(Arg::Opaque))) } else { given }
-}
-
-/// `bool(T::value)` as the cast that it is, where the parser could only guess at a function's type.
-fn as_cast<'a>(scope: &'a Scope<'a>, ty: &ast::TypeExpr<'a>) -> Option<&'a ast::Expr<'a>> {
-    let TypeKind::Function(result, &ast::Prototype { params: [only], .. }) = ty.kind else {
-        return None;
-    };
-    let TypeKind::Named(name) = only.ty.kind else { return None };
-    let is_value = matches!(names::entity(scope, name), Ok(Entity::Variable(_) | Entity::Value(_)));
-    let node = |kind| scope.cx.alloc(ast::Expr { kind, pos: only.ident.pos, span: ty.span });
-    is_value.then(|| node(ExprKind::Cast(ast::CastKind::C, result, node(ExprKind::Name(name)))))
 }
 
 /// What `entity<given...>` stands for, for anything but functions.
@@ -422,11 +409,15 @@ pub fn choose<'a>(instance: &'a Instance<'a>) -> Result<Chosen<'a>> {
         }
     }
     let is_at_least = |one: &Chosen<'a>, other: &Chosen<'a>| {
-        let (special, general) =
-            (one.pattern.unwrap_or_default(), other.pattern.unwrap_or_default());
+        let (mut special, general) =
+            (one.pattern.unwrap_or_default().to_vec(), other.pattern.unwrap_or_default());
+        // What a specialisation leaves to defaults is the same as in the instance.
+        if !matches!(special.last(), Some(Arg::Expansion(_))) {
+            special.extend(Arg::flatten(instance.args).into_iter().skip(special.len()));
+        }
         one.params.is_empty()
             || !other.params.is_empty()
-                && deduce::arguments(template.home.cx, other.params, general, special).is_some()
+                && deduce::arguments(template.home.cx, other.params, general, &special).is_some()
     };
     // Of equal ones, a definition comes before a mere declaration, and the user's before ours.
     matching.sort_by_key(|(binding, one)| {

@@ -45,6 +45,18 @@ enum Step<'a> {
 
 type Steps<'a> = SmallVec<[Step<'a>; 4]>;
 
+/// Whether the tokens after a `(` show that it holds a declarator and not parameters, as in
+/// `T (*f)(int)`, `T (S::*f)(int)` and `T (max)()`.
+pub fn opens_declarator(tokens: [TokenKind; 3]) -> bool {
+    use Punct::*;
+    matches!(
+        tokens,
+        [Mark(Star | Amp) | Word(Keyword::Operator), ..]
+            | [TokenKind::Ident(_), Mark(ColonColon), Mark(Star)]
+            | [TokenKind::Ident(_), Mark(RParen), Mark(LParen)]
+    )
+}
+
 impl<'a> Parser<'a, '_> {
     pub fn type_id(&mut self) -> Result<&'a TypeExpr<'a>> {
         self.nested(|p| {
@@ -188,7 +200,10 @@ impl<'a> Parser<'a, '_> {
             return Ok(false);
         }
         if matches!(place, Place::Outer | Place::Block)
-            || matches!(self.ahead(1), Mark(Punct::Star | Punct::Amp | Punct::AmpAmp))
+            || matches!(
+                self.ahead(1),
+                Mark(Punct::Star | Punct::Amp | Punct::AmpAmp | Punct::LParen)
+            )
         {
             return Ok(true);
         }
@@ -215,6 +230,11 @@ impl<'a> Parser<'a, '_> {
             Ok(match p.next_name()? {
                 Some((NameKind::Type, [next, ..])) => Some(is_certain(next)),
                 Some((NameKind::Value | NameKind::Template, _)) => None,
+                Some((NameKind::Unknown, _))
+                    if place == Place::TypeId && p.at_dependent_value()? =>
+                {
+                    None
+                }
                 Some((NameKind::Concept, [next, ..])) => {
                     (next == Word(Keyword::Auto)).then_some(true)
                 }

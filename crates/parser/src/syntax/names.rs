@@ -119,18 +119,27 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// Whether `name`, a member of a template's instance, turns out not to be a template. The
-    /// oracle can tell unless the instance's arguments use names that only the parser has seen.
-    fn is_known_value(&self, name: &Name<'a>) -> bool {
+    /// Whether `name`, a member of a template's instance, turns out to be of this `kind`. The oracle
+    /// can tell unless the instance's arguments use names that only the parser has seen.
+    fn is_known_as(&self, name: &Name<'a>, kind: NameKind) -> bool {
         let Some(first) = name.qualifiers.first() else { return false };
         let tokens = &self.source.tokens[first.ident.pos as usize..name.last.ident.pos as usize];
         let is_local = |token: &Token| match token.kind {
             Ident(word) => self.locals.kind_of(Id::Plain(word)).is_some(),
             _ => false,
         };
-        !self.locals.incomplete
-            && !tokens.iter().any(is_local)
-            && self.oracle.kind_of(name) == NameKind::Value
+        !self.locals.incomplete && !tokens.iter().any(is_local) && self.oracle.kind_of(name) == kind
+    }
+
+    /// Whether a name such as `T::value` comes next, which without `typename` is no type.
+    pub fn at_dependent_value(&mut self) -> Result<bool> {
+        let is_value = |p: &mut Self| {
+            let name = p.name(Angles::IfTemplate)?;
+            Ok(name.is_qualified()
+                && p.kind_of(name) == NameKind::Unknown
+                && !p.is_known_as(name, NameKind::Type))
+        };
+        Ok(self.at_name() && self.look_ahead(is_value)? == Some(true))
     }
 
     /// At a `<` after `name`, reads its template arguments if that is what they are.
@@ -167,7 +176,9 @@ impl<'a> Parser<'a, '_> {
                         && !args.iter().any(is_logical);
                 let is_template = match name.last.ident.id {
                     Id::Plain(symbol) => {
-                        may_follow && p.oracle.names_a_template(symbol) && !p.is_known_value(name)
+                        may_follow
+                            && p.oracle.names_a_template(symbol)
+                            && !p.is_known_as(name, NameKind::Value)
                     }
                     _ => true,
                 };

@@ -7,6 +7,7 @@ use super::ast::{
     Access, Arithmetic, Attribute, BaseSpec, ClassSpec, EnumSpec, Id, KeywordSet, Name, Quals,
     TemplateArg, TokenRange, TypeExpr, TypeKind,
 };
+use super::declarators::opens_declarator;
 use super::names::Angles;
 use super::parser::Parser;
 use crate::error::{Result, bail};
@@ -169,7 +170,7 @@ impl<'a> Parser<'a, '_> {
                 Id::Plain(symbol) => {
                     Some(symbol) == class
                         && p.is(Punct::LParen)
-                        && !matches!(p.ahead(1), Mark(Punct::Star | Punct::Amp))
+                        && !opens_declarator([1, 2, 3].map(|count| p.ahead(count)))
                 }
                 _ => true,
             })

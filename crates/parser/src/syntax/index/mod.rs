@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::Source;
 use super::ast::{Access, Id, KeywordSet, Pos, TokenRange};
+use super::declarators::opens_declarator;
 use super::specifiers::is_type_word;
 use crate::error::{Result, bail};
 use crate::limits;
@@ -373,15 +374,9 @@ impl<'a> Indexer<'a> {
             self.pos > 0 && self.source.tokens[self.pos as usize - 1].kind == Mark(Punct::LParen);
         let Some(mut name) = self.name()?.filter(|_| !seen.has_params) else { return Ok(()) };
         let is_call = match (self.peek(), self.ahead(1)) {
-            (Mark(Punct::LParen), Mark(Punct::Star | Punct::Amp)) => false,
-            (Mark(Punct::LParen), Ident(_))
-                if (self.ahead(2), self.ahead(3))
-                    == (Mark(Punct::ColonColon), Mark(Punct::Star)) =>
-            {
-                false
-            }
+            (Mark(Punct::LParen), _) => !opens_declarator([1, 2, 3].map(|count| self.ahead(count))),
             (Mark(Punct::RParen), Mark(Punct::LParen)) => parenthesized,
-            (next, _) => next == Mark(Punct::LParen),
+            _ => false,
         };
         if matches!(name.id, Id::Plain(word) if &self.source.symbols[word] == "__underlying_type") {
             seen.has_type = true;
