@@ -1,21 +1,9 @@
 // Groups of threads: the grid, the block, tiles of a warp, and the lanes that are running.
 #pragma once
 
-namespace __lib {
+#include "builtin/exchange.h"
 
-// Applies a shuffle to a value of any type, a word at a time.
-template <class Value, class Shuffle> __device__ Value shuffle_any(Value value, Shuffle shuffle) {
-    if constexpr (std::is_arithmetic<Value>::value) {
-        return shuffle(value);
-    } else {
-        constexpr int count = (sizeof(Value) + 3) / 4;
-        u32 words[count] = {};
-        memcpy(words, &value, sizeof(Value));
-        for (int i = 0; i < count; i++) words[i] = shuffle(words[i]);
-        memcpy(&value, words, sizeof(Value));
-        return value;
-    }
-}
+namespace __lib {
 
 __device__ u32 lanes_below() { return (1u << lane()) - 1; }
 
@@ -49,6 +37,10 @@ class thread_block : public thread_group {
     __device__ static unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
     __device__ static unsigned size() { return num_threads(); }
     __device__ static void sync() { __syncthreads(); }
+    // Threads meet when they wait, which is no sooner than they arrive.
+    struct arrival_token {};
+    __device__ static arrival_token barrier_arrive() { return {}; }
+    __device__ static void barrier_wait(arrival_token&&) { sync(); }
     __device__ static dim3 thread_index() { return threadIdx; }
     __device__ static dim3 group_index() { return blockIdx; }
     __device__ static dim3 dim_threads() { return blockDim; }
@@ -84,6 +76,10 @@ class __lane_group : public thread_group {
     __device__ void sync() const { __syncwarp(__lanes); }
     __device__ int any(int predicate) const { return __any_sync(__lanes, predicate); }
     __device__ int all(int predicate) const { return __all_sync(__lanes, predicate); }
+    template <class Value> __device__ unsigned match_all(Value value, int& all) const {
+        __match_all_sync(__lanes, value, &all);
+        return all ? ~0u >> (32 - __size) : 0;
+    }
     __device__ unsigned meta_group_rank() const { return __index; }
     __device__ unsigned meta_group_size() const { return __count; }
 
@@ -125,17 +121,13 @@ class coalesced_group : public __lane_group {
 };
 
 // An aligned run of lanes.
-template <unsigned width, class Parent = void> class thread_block_tile;
-
-template <unsigned width> class thread_block_tile<width, void> : public __lane_group {
-    static_assert(width <= 32, "a tile of more than 32 threads is not supported yet");
-    static_assert(width > 0 && (width & (width - 1)) == 0, "a tile's size must be a power of two");
-
+template <unsigned width> class __narrow_tile : public __lane_group {
     __device__ static unsigned __first_lane() { return __lib::lane() & -width; }
-    __device__ static unsigned __mask() { return ~0u >> (32 - width) << __first_lane(); }
+    __device__ static unsigned __mask() { return __lib::lanes_of_run(width); }
 
   public:
-    __device__ explicit thread_block_tile(const thread_group& parent)
+    template <class Parent>
+    __device__ explicit __narrow_tile(const Parent& parent)
         : __lane_group(thread_group(__mask(), thread_rank(), width), parent.thread_rank() / width,
                        (parent.size() + width - 1) / width) {}
 
@@ -162,22 +154,91 @@ template <unsigned width> class thread_block_tile<width, void> : public __lane_g
     }
 };
 
+// Several whole warps. They wait at a barrier of their own, and so run at width one.
+template <unsigned width> class __wide_tile {
+    unsigned __index, __count;
+
+    __device__ static __lib::PhaseBarrier<true>& __barrier() {
+        __shared__ __lib::PhaseBarrier<true> barriers[1024 / width];
+        return barriers[__lib::thread_rank() / width];
+    }
+
+  public:
+    template <class Parent>
+    __device__ explicit __wide_tile(const Parent& parent)
+        : __index(parent.thread_rank() / width), __count((parent.size() + width - 1) / width) {
+        parent.sync();
+        if (thread_rank() == 0) __barrier().start(width);
+        parent.sync();
+    }
+
+    __device__ static unsigned thread_rank() { return __lib::thread_rank() % width; }
+    __device__ static constexpr unsigned num_threads() { return width; }
+    __device__ static constexpr unsigned size() { return width; }
+    __device__ unsigned meta_group_rank() const { return __index; }
+    __device__ unsigned meta_group_size() const { return __count; }
+    __device__ static void sync() { __barrier().wait(__barrier().arrive()); }
+
+    // The values that lane `speaker` has in warps `first` to `last`, combined.
+    template <class Value, class Combine>
+    __device__ static Value __across(Value value, unsigned speaker, unsigned first, unsigned last,
+                                     Combine combine) {
+        __shared__ __lib::Room<Value> all[32];
+        __lib::Room<Value>* warps = all + __lib::thread_rank() / width * (width / 32);
+        if (__lib::lane() == speaker) warps[thread_rank() / 32].get() = value;
+        sync();
+        value = warps[first].get();
+        for (unsigned warp = first + 1; warp <= last; warp++)
+            value = combine(value, warps[warp].get());
+        sync();
+        return value;
+    }
+
+    template <class Value> __device__ Value shfl(Value value, unsigned rank) const {
+        return __across(value, rank % 32, rank / 32, rank / 32, [](Value a, Value) { return a; });
+    }
+    __device__ int any(int predicate) const {
+        return __across(__any_sync(~0u, predicate), 0, 0, width / 32 - 1,
+                        [](int a, int b) { return a | b; });
+    }
+    __device__ int all(int predicate) const { return !any(!predicate); }
+};
+
+template <unsigned width>
+using __tile = std::conditional_t<width <= 32, __narrow_tile<width>, __wide_tile<width>>;
+
+template <unsigned width, class Parent = void> class thread_block_tile;
+
+template <unsigned width> class thread_block_tile<width, void> : public __tile<width> {
+    static_assert(width > 0 && (width & (width - 1)) == 0, "a tile's size must be a power of two");
+
+  public:
+    __device__ explicit thread_block_tile(const __tile<width>& tile) : __tile<width>(tile) {}
+};
+
 template <unsigned width, class Parent>
 class thread_block_tile : public thread_block_tile<width, void> {
   public:
-    __device__ explicit thread_block_tile(const Parent& parent)
-        : thread_block_tile<width, void>(static_cast<const thread_group&>(parent)) {}
+    __device__ explicit thread_block_tile(const __tile<width>& tile)
+        : thread_block_tile<width, void>(tile) {}
 };
 
+// Tiles have shared memory of their own, and need none from the caller.
+template <unsigned threads = 1024> struct block_tile_memory {};
+
 __device__ thread_block this_thread_block() { return thread_block(); }
+template <unsigned threads> __device__ thread_block this_thread_block(block_tile_memory<threads>&) {
+    return thread_block();
+}
 __device__ grid_group this_grid() { return grid_group(); }
 __device__ coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
-__device__ thread_block_tile<1> this_thread() { return thread_block_tile<1>(thread_block()); }
 
 template <unsigned width, class Parent>
 __device__ thread_block_tile<width, Parent> tiled_partition(const Parent& parent) {
-    return thread_block_tile<width, Parent>(parent);
+    return thread_block_tile<width, Parent>(__tile<width>(parent));
 }
+
+__device__ thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }
 
 __device__ coalesced_group tiled_partition(const thread_group& parent, unsigned width) {
     // Drops the parent's lanes before this tile, and then those after it.
@@ -195,9 +256,34 @@ __device__ coalesced_group binary_partition(const __lane_group& parent, bool pre
     return coalesced_group(predicate ? holds : parent.__lanes & ~holds, predicate, 2);
 }
 
-template <class Group> __device__ void sync(const Group& group) { group.sync(); }
+// The groups are numbered in the order of their first threads.
+template <class Label>
+__device__ coalesced_group labeled_partition(const __lane_group& parent, Label label) {
+    unsigned lanes = __match_any_sync(parent.__lanes, label);
+    unsigned leaders = __ballot_sync(parent.__lanes, (lanes & __lib::lanes_below()) == 0);
+    return coalesced_group(lanes, __popc(leaders & ((lanes & -lanes) - 1)), __popc(leaders));
+}
 
-__LIB_LACKS(labeled_partition, "`labeled_partition`")
+template <class Group> __device__ void sync(const Group& group) { group.sync(); }
+template <class Group> __device__ void synchronize(const Group& group) { group.sync(); }
+template <class Group> __device__ auto thread_rank(const Group& group) {
+    return group.thread_rank();
+}
+template <class Group> __device__ auto group_size(const Group& group) { return group.size(); }
+
+template <class Group, class Function, class... Arguments>
+__device__ void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {
+    if (group.thread_rank() == 0) function(static_cast<Arguments&&>(arguments)...);
+}
+
+template <class Group, class Function, class... Arguments>
+__device__ auto invoke_one_broadcast(const Group& group, Function&& function,
+                                     Arguments&&... arguments) {
+    std::decay_t<decltype(function(static_cast<Arguments&&>(arguments)...))> result = {};
+    if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);
+    return group.shfl(result, 0);
+}
+
 __LIB_LACKS(this_cluster, "a thread block cluster")
 
 }  // namespace cooperative_groups

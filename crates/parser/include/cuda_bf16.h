@@ -3,20 +3,6 @@
 
 #include "cuda_fp16.h"
 
-namespace __lib {
-
-struct BrainFloat {
-    // The narrowest type that holds any product exactly.
-    typedef double Product;
-
-    __device__ static float widen(int bits) { return from_bits(bits << 16); }
-    __device__ static int narrow(float x) {
-        return select(isnan(x), narrow_nan, drop_bits(to_bits(x), 16));
-    }
-};
-
-}  // namespace __lib
-
 #define __LIB_FORMAT __lib::BrainFloat
 #define __LIB_NAME(before, after) before##bfloat16##after
 #define __LIB_TYPE(after) __nv_bfloat16##after

@@ -1,34 +1,7 @@
 // IEEE 754 half precision: `half`, `half2` and their functions.
 #pragma once
 
-#include "builtin/narrow/rounding.h"
-
-namespace __lib {
-
-struct Binary16 {
-    // The narrowest type that holds any product exactly.
-    typedef float Product;
-
-    // Neither direction makes a subnormal float, which is slow or flushed on some targets.
-    __device__ static float widen(int bits) {
-        int magnitude = (bits & 0x7fff) << 13, rebias = (127 - 15) << 23;
-        int normal = magnitude + select(magnitude >= 0x7c00 << 13, 2 * rebias, rebias);
-        float subnormal = sub_exact(from_bits(magnitude + to_bits(0x1p-14f)), 0x1p-14f);
-        int result = select(magnitude < 0x0400 << 13, to_bits(subnormal), normal);
-        return from_bits(result | (bits & 0x8000) << 16);
-    }
-
-    __device__ static int narrow(float x) {
-        int magnitude = to_bits(fabs(x));
-        int normal = min(drop_bits(magnitude - ((127 - 15) << 23), 13), 0x7c00);
-        // The last place of 0.5f is that of a subnormal half.
-        int subnormal = to_bits(add_exact(fabs(x), 0.5f)) - to_bits(0.5f);
-        int result = select(magnitude < to_bits(0x1p-14f), subnormal, normal);
-        return select(isnan(x), narrow_nan, result | (to_bits(x) >> 16 & 0x8000));
-    }
-};
-
-}  // namespace __lib
+#include "builtin/narrow/formats.h"
 
 #define __LIB_FORMAT __lib::Binary16
 #define __LIB_NAME(before, after) before##half##after

@@ -1,20 +1,22 @@
-// cuRAND's device API, declared only so that a kernel that uses it is told so by name.
+// cuRAND's device API. The states have cuRAND's layout, and give its sequences.
 #pragma once
 
-#define __LIB_RANDOM_STATE(name)                             \
-    struct __LIB_UNSUPPORTED("cuRAND's device API") name {}; \
-    struct __LIB_UNSUPPORTED("cuRAND's device API") name##_t {};
+// Normal numbers come in pairs, and a state keeps the second.
+#define __LIB_SPARE_NORMALS                    \
+    int boxmuller_flag, boxmuller_flag_double; \
+    float boxmuller_extra;                     \
+    double boxmuller_extra_double;
 
-__LIB_RANDOM_STATE(curandState)
-__LIB_RANDOM_STATE(curandStateXORWOW)
-__LIB_RANDOM_STATE(curandStateMRG32k3a)
-__LIB_RANDOM_STATE(curandStatePhilox4_32_10)
-__LIB_RANDOM_STATE(curandStateMtgp32)
-__LIB_RANDOM_STATE(curandStateSobol32)
-__LIB_RANDOM_STATE(curandStateSobol64)
+#include "builtin/curand/mrg.h"
+#include "builtin/curand/philox.h"
+#include "builtin/curand/sobol.h"
+#include "builtin/curand/xorwow.h"
 
-#define __LIB_RANDOM(name) __LIB_LACKS(name, "cuRAND's device API")
-__LIB_RANDOM(curand_init) __LIB_RANDOM(curand) __LIB_RANDOM(curand4) __LIB_RANDOM(curand_poisson)
-__LIB_RANDOM(curand_uniform) __LIB_RANDOM(curand_uniform4) __LIB_RANDOM(curand_uniform_double)
-__LIB_RANDOM(curand_normal) __LIB_RANDOM(curand_normal2) __LIB_RANDOM(curand_normal4)
-__LIB_RANDOM(curand_normal_double) __LIB_RANDOM(curand_log_normal)
+#include "builtin/curand/distributions.h"
+
+struct __LIB_UNSUPPORTED("cuRAND's Mersenne Twister") curandStateMtgp32 {};
+typedef curandStateMtgp32 curandStateMtgp32_t;
+typedef struct curandDiscreteDistribution_st* curandDiscreteDistribution_t;
+__LIB_LACKS(curand_discrete, "`curand_discrete`")
+__LIB_LACKS(curand_discrete4, "`curand_discrete4`")
+__LIB_LACKS(curand_poisson4, "`curand_poisson4`")

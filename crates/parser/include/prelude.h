@@ -1,5 +1,6 @@
 // What nvcc gives every .cu file without an #include, and what the host headers that we skip would
 // bring with them. It is read before each file, whose own types and variables hide those here.
+// The rarer parts are read only for a file that names them: see preprocess/on_demand.rs.
 //
 // Whatever is not CUDA's own name lives in namespace __lib, or starts with __LIB_.
 #pragma once
@@ -17,12 +18,11 @@
 #include "builtin/memory.h"
 #include "builtin/heap.h"
 #include "builtin/system.h"
+#include "builtin/texture/shapes.h"
 #include "builtin/unsupported.h"
 
 #include "builtin/math.h"
 #include "builtin/conversion.h"
-#include "builtin/rounding_modes.h"
-#include "builtin/packed_integers.h"
 
 #include "assert.h"
 #include "float.h"
@@ -33,5 +33,3 @@
 #include "utility"
 #include "builtin/rare_traits.h"
 #include "builtin/int128.h"
-
-#include "builtin/ptx.h"

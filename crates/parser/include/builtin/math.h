@@ -156,8 +156,3 @@ __LIB_STANDARD(nan)
     namespace std { using ::name; }
 
 __LIB_CLASS(isnan) __LIB_CLASS(isinf) __LIB_CLASS(isfinite) __LIB_CLASS(signbit)
-
-#define __LIB_BESSEL(name) \
-    __LIB_LACKS(name, "a Bessel function") __LIB_LACKS(name##f, "a Bessel function")
-__LIB_BESSEL(j0) __LIB_BESSEL(j1) __LIB_BESSEL(jn) __LIB_BESSEL(cyl_bessel_i0)
-__LIB_BESSEL(y0) __LIB_BESSEL(y1) __LIB_BESSEL(yn) __LIB_BESSEL(cyl_bessel_i1)

@@ -26,6 +26,17 @@ template <int size> __device__ void copy_whole(void* to, const void* from) {
     *(Bytes<size>*)to = *(const Bytes<size>*)from;
 }
 
+// What an asynchronous copy does: it moves whole words, and reads zeros past the `present` bytes.
+__device__ void copy_words(void* to, const void* from, u32 size, u32 present) {
+    for (u32 word = 0; word < size / 4; word++) {
+        u32 value = 0;
+        if (4 * word + 4 <= present) value = ((const u32*)from)[word];
+        else
+            for (u32 i = 4 * word; i < present; i++) value |= ((const u_char*)from)[i] << i % 4 * 8;
+        ((u32*)to)[word] = value;
+    }
+}
+
 }  // namespace __lib
 
 // A copy of one scalar or vector stays one operation, so that type punning needs no memory.

@@ -1,8 +1,6 @@
 // Operations on the four bytes or two halves of a word.
 #pragma once
 
-#include "../limits"
-
 namespace __lib {
 
 // Piece `index` of `word`, read as the narrow integer type `Piece`.
@@ -27,11 +25,6 @@ template <class Piece, class Function> __device__ u32 per_piece(u32 a, u32 b, Fu
         result |= (value & ((1u << bits) - 1)) << i * bits;
     }
     return result;
-}
-
-template <class Piece> __device__ int saturate(int x) {
-    typedef std::numeric_limits<Piece> Limits;
-    return min(max(x, (int)Limits::min()), (int)Limits::max());
 }
 
 __device__ u32 sum_of_halves(u32 x) { return (x & 0xffff) + (x >> 16); }
@@ -79,6 +72,35 @@ __LIB_COMPARE(__LIB_EITHER, gt, >) __LIB_COMPARE(__LIB_EITHER, ge, >=)
 
 __LIB_DERIVED(2, __lib::sum_of_halves)
 __LIB_DERIVED(4, __lib::sum_of_bytes)
+
+// The steps of dynamic programming. `_relu` clamps at zero, and `__vib` tells whether `a` won.
+#define __LIB_DPX(name, suffix, T, pick, add)                                          \
+    __device__ T __vi##name##3_##suffix(T a, T b, T c) { return pick(pick(a, b), c); } \
+    __device__ T __viadd##name##_##suffix(T a, T b, T c) { return pick((T)add, c); }
+#define __LIB_DPX_RELU(name, suffix, T, pick, greater)                                     \
+    __device__ T __vi##name##_##suffix##_relu(T a, T b) { return greater(pick(a, b), 0); } \
+    __device__ T __vi##name##3_##suffix##_relu(T a, T b, T c) {                            \
+        return greater(__vi##name##3_##suffix(a, b, c), 0);                                \
+    }                                                                                      \
+    __device__ T __viadd##name##_##suffix##_relu(T a, T b, T c) {                          \
+        return greater(__viadd##name##_##suffix(a, b, c), 0);                              \
+    }
+#define __LIB_DPX_SIGN(name, sign, T)                                                   \
+    __LIB_DPX(name, sign##32, T, name, (a + (uint)b))                                   \
+    __LIB_DPX(name, sign##16x2, uint, __v##name##sign##2, __vadd2(a, b))                \
+    __device__ T __vib##name##_##sign##32(T a, T b, bool* won) {                        \
+        return *won = name(a, b) == a, name(a, b);                                      \
+    }                                                                                   \
+    __device__ uint __vib##name##_##sign##16x2(uint a, uint b, bool* high, bool* low) { \
+        uint best = __v##name##sign##2(a, b);                                           \
+        return *high = (best ^ a) >> 16 == 0, *low = (best ^ a) << 16 == 0, best;       \
+    }
+#define __LIB_DPX_ALL(name)                                                \
+    __LIB_DPX_SIGN(name, s, int) __LIB_DPX_RELU(name, s32, int, name, max) \
+    __LIB_DPX_SIGN(name, u, uint) __LIB_DPX_RELU(name, s16x2, uint, __v##name##s2, __vmaxs2)
+
+__LIB_DPX_ALL(max)
+__LIB_DPX_ALL(min)
 
 #if __CUDA_ARCH__ >= 610
 #define __LIB_DOT_PRODUCTS(T, sign, Bytes, Halves)                                           \

@@ -3,6 +3,8 @@
 
 #define __LIB_OP(name) __attribute__((intrinsic(name)))
 #define __LIB_UNSUPPORTED(what) __attribute__((unsupported(what)))
+// Takes the parentheses off a macro's argument.
+#define __LIB_LIST(...) __VA_ARGS__
 
 namespace __lib {
 
@@ -40,6 +42,18 @@ template <class F> __device__ F floor(F) __LIB_OP("floor");
 template <class F> __device__ F ceil(F) __LIB_OP("ceil");
 template <class F> __device__ F trunc(F) __LIB_OP("trunc");
 template <class F> __device__ F rint(F) __LIB_OP("nearest");
+
+__device__ int saturating_add(int a, int b) {
+    int sum = (u32)a + b;
+    return select(((sum ^ a) & (sum ^ b)) < 0, (a >> 31) ^ 0x7fffffff, sum);
+}
+
+// Clamps to the range of a type that is narrower than `int`.
+template <class Narrow> __device__ int saturate(int x) {
+    int bits = 8 * sizeof(Narrow), least = Narrow(-1) < 0 ? -(1 << (bits - 1)) : 0;
+    int most = least + (1 << bits) - 1;
+    return x < least ? least : x > most ? most : x;
+}
 
 __device__ u32 thread_rank() __LIB_OP("thread_rank");
 __device__ u32 lane() { return thread_rank() & 31; }

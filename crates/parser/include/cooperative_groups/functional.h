@@ -17,4 +17,12 @@ __LIB_COMBINER(bit_and, a & b)
 __LIB_COMBINER(bit_or, a | b)
 __LIB_COMBINER(bit_xor, a ^ b)
 
+// Combines `value` into a `cuda::atomic`, and gives what was there.
+template <class Atomic, class Value, class Combine>
+__device__ Value __update(Atomic& total, Value value, Combine combine) {
+    typename Atomic::value_type old = total.load(Atomic::__relaxed);
+    while (!total.compare_exchange_weak(old, combine(old, value), Atomic::__relaxed)) {}
+    return old;
+}
+
 }  // namespace cooperative_groups

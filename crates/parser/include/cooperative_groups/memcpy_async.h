@@ -5,10 +5,17 @@
 
 namespace cooperative_groups {
 
-template <class Group>
-__device__ void memcpy_async(const Group& group, void* to, const void* from, size_t bytes) {
-    for (size_t i = group.thread_rank(); i < bytes; i += group.size())
-        ((char*)to)[i] = ((const char*)from)[i];
+template <class Group, class To, class From, class Size>
+__device__ void memcpy_async(const Group& group, To* to, const From* from, const Size& bytes) {
+    __lib::copy_share<__lib::copy_alignment<To, From, Size>>(to, from, bytes, group.thread_rank(),
+                                                             group.size());
+}
+
+// This form counts elements, and copies as many as both sides have.
+template <class Group, class T, class Room, class Count>
+__device__ void memcpy_async(const Group& group, T* to, const Room& room, const T* from,
+                             const Count& count) {
+    memcpy_async(group, to, from, min((size_t)room, (size_t)count) * sizeof(T));
 }
 
 template <class Group> __device__ void wait(const Group& group) { group.sync(); }

@@ -15,12 +15,13 @@ use crate::syntax::ast::{Access, Id, Pos, TokenRange};
 use crate::syntax::index::{self, Item, ItemKind, Role};
 
 /// The bundled headers whose every declaration is plain C++.
-const STANDARD_HEADERS: [&str; 7] = [
+const STANDARD_HEADERS: &[&str] = &[
     "algorithm",
     "builtin/c_types.h",
     "builtin/rare_traits.h",
     "limits",
     "stdint.h",
+    "tuple",
     "type_traits",
     "utility",
 ];
@@ -97,6 +98,10 @@ impl<'a> Selector<'a> {
                 let own = name.map_or("", |name| self.cx.spell(Id::Plain(name)));
                 let namespace = if namespace.is_empty() { own } else { namespace };
                 if self.bundled_path(item).is_some() && !matches!(namespace, "std" | "__lib") {
+                    self.namespaces.extend(inner.iter().filter_map(|item| match item.kind {
+                        ItemKind::Namespace(nested, _) => nested,
+                        _ => None,
+                    }));
                     continue;
                 }
                 // In `namespace a::b { }`, the braces belong to `b`.
@@ -154,6 +159,7 @@ impl<'a> Selector<'a> {
     fn is_portable(&self, item: &Item, namespace: &str) -> bool {
         let Some(path) = self.bundled_path(item) else { return !self.imports_host_name(item) };
         let is_standard = STANDARD_HEADERS.contains(&path);
+        let is_basic = path == "builtin/primitives.h" || path.starts_with("builtin/math");
         let is_template = matches!(item.kind, ItemKind::Template);
         let is_type = item.names.iter().all(|name| matches!(name.role, Role::Tag | Role::Alias));
         let is_among =
@@ -164,7 +170,10 @@ impl<'a> Selector<'a> {
                 !self.words(item.tokens).any(is_hidden)
             }
             "std" => !is_among(&BUILT_INTO_NVRTC),
-            "__lib" => is_standard || (is_type && path.starts_with("builtin/")),
+            "__lib" => is_standard || (is_type && is_basic),
+            _ if path == "builtin/host_types.h" => {
+                item.names.iter().all(|it| it.role == Role::Alias)
+            }
             // The templates here take integers for `double`, as <cmath> does.
             _ if is_template => path == "builtin/math.h" || is_among(&RETIRED),
             _ => (is_standard || is_among(&RETIRED)) && !self.words(item.tokens).any(is_hidden),

@@ -6,8 +6,9 @@ use crate::syntax::ast::TokenRange;
 /// A longer gap between tokens is bridged with `#line`.
 const MAX_EMPTY_LINES: u32 = 4;
 
-/// Appends the tokens in `ranges` to `text`.
-pub(super) fn ranges(unit: &Preprocessed, mut text: String, ranges: &[TokenRange]) -> String {
+/// The text of the tokens in `ranges`.
+pub(super) fn ranges(unit: &Preprocessed, ranges: &[TokenRange]) -> String {
+    let mut text = String::new();
     let (mut place, mut packing, mut previous) = (None, None, TokenKind::Eof);
     for index in ranges.iter().flat_map(|range| range.start as usize..range.end as usize) {
         let token = unit.tokens[index];

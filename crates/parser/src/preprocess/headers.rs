@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::expand::Context;
 use super::lexer::{Lexeme, spell};
-use super::{Files, Options, Punct, Result, Symbol, TokenKind, fail, known_headers, limits};
+use super::{
+    Files, Options, Punct, Result, Symbol, TokenKind, fail, known_headers, limits, on_demand,
+};
 
 /// The path and text of each file under the crate's `include` folder.
 pub const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
@@ -88,11 +90,14 @@ pub struct Headers<'a> {
     pub files: PrimaryMap<FileId, File>,
     /// What was found at each normalised path.
     by_path: FxHashMap<String, Option<FileId>>,
+    /// Whether it is still too early to read the prelude's [parts](on_demand).
+    pub defers_parts: bool,
 }
 
 impl<'a> Headers<'a> {
     pub fn new(options: &'a Options, disk: &'a dyn Files) -> Self {
-        Self { options, disk, files: PrimaryMap::new(), by_path: FxHashMap::default() }
+        let (files, by_path) = Default::default();
+        Self { options, disk, files, by_path, defers_parts: true }
     }
 
     /// Adds a file of the user's.
@@ -129,6 +134,11 @@ impl<'a> Headers<'a> {
         Some(loaded.unwrap_or_else(|| self.add(&path, text, true, map)))
     }
 
+    /// Whether anything has asked for the bundled header at `path`.
+    pub fn has_bundled(&self, path: &str) -> bool {
+        self.by_path.contains_key(&format!("{BUNDLED_FOLDER}/{path}"))
+    }
+
     /// Resolves an `#include` in the file `from`.
     pub fn find(
         &mut self,
@@ -140,7 +150,9 @@ impl<'a> Headers<'a> {
         let includer = &self.files[from];
         let folder = includer.path.rfind(['/', std::path::MAIN_SEPARATOR]).map_or(0, |end| end + 1);
         let beside = joined(&includer.path[..folder], path);
-        let found = if includer.library {
+        let found = if includer.library && !header.quoted {
+            None
+        } else if includer.library {
             self.bundled(
                 normalized(&beside).trim_start_matches(BUNDLED_FOLDER).trim_start_matches('/'),
                 map,
@@ -152,11 +164,18 @@ impl<'a> Headers<'a> {
         };
         let bundled = || known_headers::spellings(path).find_map(|name| self.bundled(&name, map));
         Ok(match found.or_else(bundled) {
+            Some(file) if self.is_deferred(file) => Header::InPrelude,
             Some(file) => Header::File(file),
             None if known_headers::is_in_prelude(path) => Header::InPrelude,
             None if known_headers::is_skipped(path) => Header::Skipped,
             None => Header::Missing,
         })
+    }
+
+    fn is_deferred(&self, file: FileId) -> bool {
+        let File { path, library, .. } = &self.files[file];
+        let bundled = path.split_once('/').filter(|_| *library && self.defers_parts);
+        bundled.is_some_and(|(_, path)| on_demand::is_part(path))
     }
 
     /// Looks among the user's files.

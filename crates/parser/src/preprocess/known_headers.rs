@@ -5,7 +5,9 @@ const CUDA_IN_PRELUDE: &str = "builtin_types.h common_functions.h crt/* cuda.h c
     cuda_runtime_api.h cuda_stdint.h device_atomic_functions.h device_double_functions.h \
     device_functions.h device_launch_parameters.h device_types.h driver_functions.h \
     driver_types.h host_config.h host_defines.h math_constants.h math_functions.h sm_11_* sm_12_* \
-    sm_13_* sm_20_* sm_30_* sm_32_* sm_35_* sm_60_* sm_61_* vector_functions.h vector_types.h";
+    sm_13_* sm_20_* sm_30_* sm_32_* sm_35_* sm_60_* sm_61_* vector_functions.h vector_types.h \
+    cuda_surface_types.h cuda_texture_types.h surface_functions.h surface_indirect_functions.h \
+    surface_types.h texture_fetch_functions.h texture_indirect_functions.h texture_types.h";
 
 /// The other headers of the CUDA toolkit. Those that are not bundled are skipped.
 const TOOLKIT: &str = "channel_descriptor.h cooperative_groups.h cooperative_groups/* cub/* \
@@ -13,12 +15,11 @@ const TOOLKIT: &str = "channel_descriptor.h cooperative_groups.h cooperative_gro
     cudaProfiler.h cudaTypedefs.h cuda_awbarrier* cuda_bf16.h cuda_d3d* cuda_device_runtime_api.h \
     cuda_egl_interop.h cuda_fp16.h cuda_fp4.h cuda_fp6.h cuda_fp8.h cuda_gl_interop.h \
     cuda_occupancy.h cuda_pipeline.h cuda_pipeline_primitives.h cuda_profiler_api.h \
-    cuda_surface_types.h cuda_texture_types.h cudnn.h cufft.h cufftXt.h cufftw.h cufile.h cupti.h \
+    cudnn.h cufft.h cufftXt.h cufftw.h cufile.h cupti.h \
     curand.h curand_kernel.h curand_mtgp32* cusolverDn.h cusolverRf.h cusolverSp* \
     cusolver_common.h cusparse.h cusparse_v2.h library_types.h mma.h nccl.h npp.h nppdefs.h \
     nppi.h npps.h nv/* nvJitLink.h nvToolsExt* nvfunctional nvjpeg.h nvml.h nvrtc.h nvtx3/* \
-    surface_functions.h surface_indirect_functions.h surface_types.h texture_fetch_functions.h \
-    texture_indirect_functions.h texture_types.h thrust/*";
+    thrust/*";
 
 /// C headers whose device side is all in the prelude.
 const C_IN_PRELUDE: &str = "assert.h float.h iso646.h limits.h math.h stdalign.h stdbool.h \

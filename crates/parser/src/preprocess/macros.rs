@@ -167,7 +167,7 @@ impl Parser<'_> {
 }
 
 /// The macros in force.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Macros {
     entries: SecondaryMap<Symbol, Option<Rc<Macro>>>,
     /// What `#pragma push_macro` has put aside.

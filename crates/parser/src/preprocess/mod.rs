@@ -12,6 +12,7 @@ mod lexer;
 pub mod limits;
 pub mod literal;
 mod macros;
+mod on_demand;
 mod options;
 mod packing;
 mod reader;
@@ -26,6 +27,7 @@ use builtin::Builtin;
 use expand::{Context, Expander};
 use headers::{FileId, Headers};
 use lexer::{Lexeme, Lexer};
+use on_demand::Named;
 use reader::Reader;
 
 pub use headers::BUNDLED as BUNDLED_HEADERS;
@@ -81,10 +83,11 @@ pub fn preprocess(
     let mut driver = Driver {
         expander: Expander::new(Reader::new(Headers::new(options, files))),
         context: Context::default(),
+        named: Named::default(),
         output: Preprocessed::default(),
     };
     let outcome = driver.run(name, source, options, snippets);
-    let Driver { expander: Expander { input: reader, .. }, context, mut output } = driver;
+    let Driver { expander: Expander { input: reader, .. }, context, mut output, .. } = driver;
     let mut diagnostics = reader.warnings;
     if let Err(error) = outcome {
         diagnostics.push(*error);
@@ -111,6 +114,8 @@ fn or_fail<T>(decoded: std::result::Result<T, literal::LiteralError>, span: Span
 struct Driver<'a> {
     expander: Expander<Reader<'a>>,
     context: Context,
+    /// The words read since the prelude.
+    named: Named,
     output: Preprocessed,
 }
 
@@ -140,14 +145,38 @@ impl Driver<'_> {
             self.read(file, &mut tokens)?;
             tokens.pop();
         }
+        let (prelude_end, prelude_macros) = (tokens.len(), self.context.macros.clone());
+        self.named = Named::default();
         self.read(main, &mut tokens)?;
-        self.output.tokens = tokens;
         for file in snippets {
             let mut tokens = Vec::new();
             self.read(file, &mut tokens)?;
             self.output.snippets.push(tokens);
         }
+        self.context.macros = prelude_macros;
+        let parts = self.read_named_parts()?;
+        let packing = self.output.packing.iter_mut().map(|(index, _)| index);
+        let hints = self.output.unroll_hints.iter_mut().map(|(index, _)| index);
+        packing.chain(hints).for_each(|index| *index += parts.len());
+        tokens.splice(prelude_end..prelude_end, parts);
+        self.output.tokens = tokens;
         Ok(())
+    }
+
+    /// The tokens of those parts of the prelude that the file calls for.
+    fn read_named_parts(&mut self) -> Result<Vec<Token>> {
+        let mut tokens = Vec::new();
+        let headers = &mut self.expander.input.headers;
+        headers.defers_parts = false;
+        for path in self.named.parts(&self.context.symbols, |part| headers.has_bundled(part)) {
+            let headers = &mut self.expander.input.headers;
+            let part = headers.bundled(path, &mut self.context.sources);
+            if let Some(file) = part.filter(|&file| !headers.files[file].once) {
+                self.read(file, &mut tokens)?;
+                tokens.pop();
+            }
+        }
+        Ok(tokens)
     }
 
     /// Appends the tokens of `file` and what it includes, and an `Eof`.
@@ -167,6 +196,9 @@ impl Driver<'_> {
             if kind == pragma {
                 self.pragma_operator(span)?;
                 continue;
+            }
+            if let TokenKind::Ident(word) = kind {
+                self.named.note(word, tokens, &self.context.symbols);
             }
             tokens.push(Token { kind: kind.classified(), span });
             if kind == TokenKind::Eof {

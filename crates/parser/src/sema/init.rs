@@ -301,7 +301,17 @@ fn construct<'a>(
             return b.value(value);
         }
     }
-    let chosen = constructor(b, class, args)?;
+    let chosen = constructor(b, class, args);
+    // `T(x)` may also copy what an `explicit operator T` gives.
+    if let (Err(error), &[Operand::Expr(value)], true) = (&chosen, args, may_be_explicit)
+        && !error.is_fatal()
+        && conversion::relation(value.ty, class.into())?.is_none()
+        && let Choice::One(viable) = conversion::user(b.cx, value, class.into(), true)?
+        && viable.function.keywords.has(Keyword::Explicit)
+    {
+        return convert(b, value, class.into(), true);
+    }
+    let chosen = chosen?;
     if chosen.keywords.has(Keyword::Explicit) && !may_be_explicit {
         bail!(b.span, "this constructor of `{class}` is `explicit`, so the type must be named");
     }

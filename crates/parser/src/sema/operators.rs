@@ -154,12 +154,14 @@ impl<'a> Operator<'a> {
         let b = self.b;
         match self.op {
             Punct::Eq if left.ty.class().is_some() => {
-                if left.ty.quals.constant
+                let assignment = special::assign(b, left, right);
+                if assignment.as_ref().is_err_and(|error| !error.is_fatal())
+                    && left.ty.quals.constant
                     && special::has_trait(left.ty, |traits| traits.trivial_assign)?
                 {
                     require_modifiable(left)?;
                 }
-                return special::assign(b, left, right);
+                return assignment;
             }
             Punct::Eq => {
                 require_modifiable(left)?;

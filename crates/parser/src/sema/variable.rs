@@ -41,7 +41,10 @@ pub fn declare<'a>(
         bail!(ident.span, "`{name}` cannot be a variable of type `{ty}`");
     }
     Ok(cx.alloc(Variable {
-        storage,
+        storage: match storage {
+            Storage::Host if lives_in_constant_memory(ty) => Storage::Constant,
+            written => written,
+        },
         is_constexpr,
         align: layout::requested_alignment(scope, declarator.attributes)?,
         syntax: (!(is_declaration && keywords.has(Keyword::Extern))).then_some(declarator.init),
@@ -53,6 +56,12 @@ pub fn declare<'a>(
             ident.span,
         )
     }))
+}
+
+/// Whether it is a texture or surface reference.
+fn lives_in_constant_memory(ty: Type) -> bool {
+    let attributes = ty.class().and_then(|class| class.spec).map(|spec| spec.attributes);
+    attributes.into_iter().flatten().any(|it| matches!(it, ast::Attribute::ConstantMemory))
 }
 
 fn storage<'a>(

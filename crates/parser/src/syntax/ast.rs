@@ -286,6 +286,8 @@ pub enum Attribute<'a> {
     LaunchBounds(&'a Expr<'a>),
     Intrinsic(&'a str),
     CudaVector,
+    /// On a class: a variable of it outside any function is `__constant__` without saying so.
+    ConstantMemory,
     Unsupported(&'a str),
 }
 

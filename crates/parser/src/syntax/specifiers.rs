@@ -380,6 +380,7 @@ impl<'a> Parser<'a, '_> {
             "packed" => Some(Attribute::Packed),
             "intrinsic" => Some(Attribute::Intrinsic(text)),
             "cuda_vector" => Some(Attribute::CudaVector),
+            "constant_memory" => Some(Attribute::ConstantMemory),
             "unsupported" => Some(Attribute::Unsupported(text)),
             "vector_size" | "ext_vector_type" => Some(Attribute::Unsupported("a GNU vector type")),
             "mode" | "cleanup" => Some(Attribute::Unsupported("this attribute")),

@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 
 use pxfm::*;
 
-use crate::reference::{BFLOAT16, HALF, erfcx, lengths, logb, normcdf, normcdfinv, remainder};
+use crate::reference::{
+    BFLOAT16, E4M3, E5M2, HALF, erfcx, jn, lengths, logb, normcdf, normcdfinv, remainder,
+};
 
 #[derive(Clone, Copy)]
 pub enum Bound {
@@ -32,6 +34,8 @@ pub enum Domain {
     Power,
     /// Just the function's range.
     Only,
+    /// Just the function's range, in which it crosses zero.
+    Zeros,
     /// Everywhere but between these.
     Except(f64, f64),
 }
@@ -67,6 +71,18 @@ const fn exact(expression: &'static str, reference: Reference) -> Function {
 const fn fast(expression: &'static str, exponent: f64, reference: Reference) -> Function {
     let float = Some(Bound::Absolute(exponent));
     Function { expression, float, double: None, range: -PI..=PI, domain: Domain::Only, reference }
+}
+
+/// A Bessel function has a bound in steps below 8.
+const fn near(expression: &'static str, reference: Reference) -> Function {
+    ulps(expression, [9, 7], -7.999..=7.999, reference).on(Domain::Zeros)
+}
+
+/// From there on, its bounds are the distances 2.2e-6 and 5e-12.
+const fn far(expression: &'static str, reference: Reference) -> Function {
+    let (float, double) = (Some(Bound::Absolute(-18.8)), Some(Bound::Absolute(-37.55)));
+    let domain = Domain::Except(f64::NEG_INFINITY, 8.0);
+    Function { expression, float, double, range: 8.0..=60.0, domain, reference }
 }
 
 impl Function {
@@ -120,6 +136,19 @@ pub const FUNCTIONS: &[Function] = &[
     ulps("tgamma(x)", [5, 10], -40.0..=40.0, |x, _| f_tgamma(x)),
     ulps("lgamma(x)", [6, 4], -2.0..=12.0, |x, _| f_lgamma(x))
         .on(Domain::Except(-23.0001, -2.2637)),
+    near("j0(x)", |x, _| f_j0(x)),
+    near("j1(x)", |x, _| f_j1(x)),
+    near("y0(x)", |x, _| f_y0(x)),
+    near("y1(x)", |x, _| f_y1(x)),
+    far("j0(x)", |x, _| f_j0(x)),
+    far("j1(x)", |x, _| f_j1(x)),
+    far("y0(x)", |x, _| f_y0(x)),
+    far("y1(x)", |x, _| f_y1(x)),
+    Function { range: 0.0..=200.0, domain: Domain::Only, ..far("jn(128, x)", |x, _| jn(128, x)) },
+    ulps("cyl_bessel_i0(x)", [6, 6], -40.0..=40.0, |x, _| f_i0(x)),
+    ulps("cyl_bessel_i1(x)", [6, 6], -40.0..=40.0, |x, _| f_i1(x)),
+    exact("__nv_fp8_e4m3(x)", |x, _| E4M3.nearest(x.clamp(-448.0, 448.0))),
+    exact("__nv_fp8_e5m2(x)", |x, _| E5M2.nearest(x.clamp(-57344.0, 57344.0))),
     exact("sqrt(x)", |x, _| x.sqrt()),
     exact("round(x)", |x, _| x.round()),
     exact("rint(x)", |x, _| x.round_ties_even()),

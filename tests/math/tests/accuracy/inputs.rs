@@ -22,7 +22,7 @@ pub fn arguments<F: Float>(function: &Function, samples: usize) -> Vec<[F; 2]> {
     let mut rng = Rng::with_seed(1);
     let random = (0..samples).map(|_| random_pair(&mut rng, function));
     let covered = |&[x, _]: &[F; 2]| match function.domain {
-        Domain::Only => function.range.contains(&x.into()),
+        Domain::Only | Domain::Zeros => function.range.contains(&x.into()),
         Domain::Except(low, high) => !(low..high).contains(&x.into()),
         Domain::All | Domain::Periodic | Domain::Power => true,
     };
@@ -40,9 +40,21 @@ fn random_pair<F: Float>(rng: &mut Rng, function: &Function) -> [F; 2] {
         (2, Domain::Periodic) => [2f64.powf(24.0 * rng.f64()).round() * FRAC_PI_2, y],
         // A result near either end of the range magnifies the logarithm's error most.
         (2, Domain::Power) => [x, signed(rng) * F::EXTREMES[2].log2() / x.log2()],
+        (2, Domain::Zeros) => [toward_zero(function, x, y, rng.u32(..56)), y],
         _ => [x, y],
     };
     pair.map(F::nearest)
+}
+
+/// Closes in on a zero between `a` and `b`, if the function's sign differs there.
+fn toward_zero(function: &Function, mut a: f64, mut b: f64, halvings: u32) -> f64 {
+    let is_negative = |x: f64| (function.reference)(x, 0.0) < 0.0;
+    let at_a = is_negative(a);
+    for _ in 0..if at_a == is_negative(b) { 0 } else { halvings } {
+        let middle = a.midpoint(b);
+        *(if is_negative(middle) == at_a { &mut a } else { &mut b }) = middle;
+    }
+    a
 }
 
 /// Any bit pattern but a signalling NaN, for which C leaves results open.

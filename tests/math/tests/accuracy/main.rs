@@ -35,6 +35,7 @@ fn trial<F: Float>(
     sweep: Option<usize>,
 ) -> Option<Trial> {
     let (bound, name) = (bound?, format!("{} {}", F::NAME, function.expression));
+    let name = if matches!(bound, Bound::Absolute(_)) { name + ", by distance" } else { name };
     Some(Trial::test(name.clone(), move || {
         let [unfused, fused] = measure::<F>(function, bound, sweep.unwrap_or(QUICK_SAMPLES))?;
         if sweep.is_some() {
@@ -61,6 +62,7 @@ fn measure<F: Float>(
         for ((&[x, y], got), &expected) in arguments.iter().zip(results).zip(&expected) {
             let error = match bound {
                 Bound::Ulps(_) => got.ulps_from(F::nearest(expected)),
+                Bound::Absolute(_) if got.ulps_from(F::nearest(expected)) == 0.0 => 0.0,
                 Bound::Absolute(_) => (got.into() - expected).abs(),
             };
             if error.is_nan() || error > bound.limit() {
@@ -75,13 +77,13 @@ fn measure<F: Float>(
 
 fn kernel<F: Float>(function: &Function) -> String {
     format!(
-        "#include <cuda_bf16.h>
+        "#include <cuda_fp8.h>
          typedef {} F;
          __global__ void apply(int count, const F* arguments, F* results) {{
              int i = blockIdx.x * blockDim.x + threadIdx.x;
              if (i >= count) return;
              F x = arguments[2 * i], y = arguments[2 * i + 1];
-             results[i] = {};
+             results[i] = F({});
          }}",
         F::NAME,
         function.expression

@@ -1,6 +1,6 @@
 //! Expected values for the functions that `pxfm` and `std` do not cover.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI, SQRT_2};
 
 /// Within one unit in the last place: the second term makes up for rounding the argument.
 pub fn normcdf(x: f64) -> f64 {
@@ -59,21 +59,31 @@ pub fn remainder(x: f64, y: f64) -> f64 {
     x.signum() * if up { rest - b } else { rest }
 }
 
-/// A 16-bit floating-point format.
+/// Bessel's integral, on which the trapezium rule is exact for `order + x` up to about 400.
+pub fn jn(order: u32, x: f64) -> f64 {
+    const POINTS: u32 = 256;
+    let angles = (0..POINTS).map(|point| (f64::from(point) + 0.5) * PI / f64::from(POINTS));
+    angles.map(|t| (f64::from(order) * t - x * t.sin()).cos()).sum::<f64>() / f64::from(POINTS)
+}
+
+/// A floating-point format of 16 or 8 bits.
 pub struct Narrow {
     fraction_bits: i32,
     bias: i32,
+    max_exponent: i32,
 }
 
-pub const HALF: Narrow = Narrow { fraction_bits: 10, bias: 15 };
-pub const BFLOAT16: Narrow = Narrow { fraction_bits: 7, bias: 127 };
+pub const HALF: Narrow = Narrow { fraction_bits: 10, bias: 15, max_exponent: 15 };
+pub const BFLOAT16: Narrow = Narrow { fraction_bits: 7, bias: 127, max_exponent: 127 };
+pub const E5M2: Narrow = Narrow { fraction_bits: 2, ..HALF };
+pub const E4M3: Narrow = Narrow { fraction_bits: 3, bias: 7, max_exponent: 8 };
 
 impl Narrow {
     pub fn nearest(&self, x: f64) -> f64 {
-        let exponent = (logb(x) as i32).clamp(1 - self.bias, self.bias);
+        let exponent = (logb(x) as i32).clamp(1 - self.bias, self.max_exponent);
         let place = 2f64.powi(exponent - self.fraction_bits);
         let rounded = (x / place).round_ties_even() * place;
-        if rounded.abs() >= 2f64.powi(self.bias + 1) { x * f64::INFINITY } else { rounded }
+        if rounded.abs() >= 2f64.powi(self.max_exponent + 1) { x * f64::INFINITY } else { rounded }
     }
 
     /// A function of two narrow numbers, whose result is exact or nearly so as an `f64`.

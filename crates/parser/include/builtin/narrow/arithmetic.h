@@ -39,8 +39,7 @@ __LIB_BINARY(__hmax_nan, __hmax2_nan, __lib::isnan(a) | __lib::isnan(b) ? NAN : 
 __LIB_UNARY(__hneg, __hneg2, -a)
 __LIB_UNARY(__habs, __habs2, fabsf(a))
 
-__LIB_TERNARY(__hfma, __hfma2, __lib::stand_in(__lib::inexact_add<__LIB_FORMAT::Product>(
-    __LIB_FORMAT::Product((float)a) * (float)b, (float)c)))
+__LIB_TERNARY(__hfma, __hfma2, __lib::fused_stand_in<__LIB_FORMAT>(a, b, c))
 __LIB_TERNARY(__hfma_sat, __hfma2_sat, __saturatef(__hfma(a, b, c)))
 __LIB_TERNARY(__hfma_relu, __hfma2_relu, __hmax_nan(__hfma(a, b, c), __LIB_ONE(0.0f)))
 

@@ -1,6 +1,8 @@
 // Rounding to a 16-bit format. A format has `widen`, and `narrow`, which rounds to nearest.
 #pragma once
 
+#include "../inexact.h"
+
 namespace __lib {
 
 constexpr int narrow_nan = 0x7fff;
@@ -29,6 +31,12 @@ __device__ float stand_in(u32 x) { return stand_in((double)x); }
 __device__ float stand_in(short x) { return x; }
 __device__ float stand_in(ushort x) { return x; }
 __device__ float stand_in(float x) { return x; }
+
+// The same for a * b + c.
+template <class Narrow> __device__ float fused_stand_in(float a, float b, float c) {
+    typedef typename Narrow::Product Product;
+    return stand_in(inexact_add<Product>(Product(a) * b, c));
+}
 
 // Rounds the magnitude up or down.
 template <class Narrow> __device__ int narrow_directed(float x, bool away_from_zero) {

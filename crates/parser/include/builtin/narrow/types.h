@@ -10,6 +10,7 @@ struct __align__(4) __LIB_TYPE(2_raw) { unsigned short x, y; };
 #define __LIB_FROM_AND_TO(Integer) __LIB_FROM(Integer) __LIB_TO(Integer)
 
 struct __align__(2) __LIB_ONE {
+    typedef __LIB_TYPE(_raw) __Raw;
     unsigned short __x;
 
     __LIB_ONE() = default;

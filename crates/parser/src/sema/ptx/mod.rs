@@ -1,33 +1,25 @@
-//! Inline PTX. Each instruction becomes a call of a function in the bundled `builtin/ptx.h`.
+//! Inline PTX. Each instruction becomes a call of a function in the bundled `builtin/ptx`.
 
+mod effect;
+mod opcode;
 mod registers;
 mod text;
 
-use cuda2wasm_ir::{BinaryOp, Op, Span};
+use cuda2wasm_ir::{Op, Span};
 
 use super::build::Build;
-use super::call::{self, Dispatch};
-use super::entity::{Entity, Function, Overload};
-use super::lookup::Filter;
 use super::operators::Operator;
 use super::scope::Scope;
-use super::template::Given;
 use super::tree::{Expr, Stmt};
-use super::types::{Arg, Arithmetic, Kind, RefKind, Type};
-use super::{arithmetic, builtins, deduce, expr, function, layout, local, names};
-use crate::error::{Error, Result, bail, recover};
+use super::types::{Kind, RefKind, Type};
+use super::{expr, local};
+use crate::error::{Error, Result, bail};
 use crate::preprocess::Punct;
 use crate::syntax::ast::{Asm, AsmOperand};
-use registers::{Registers, reinterpret, type_named};
+use effect::{CARRY, Machine};
+use opcode::Library;
+use registers::Registers;
 use text::{Instruction, Operand};
-
-/// The modifiers that change nothing here: hints, and what allows less than we give.
-const IGNORED: &[&str] = &[
-    "approx", "full", "lo", "global", "nc", "ca", "cs", "lu", "wb", "wt", "weak", "cta", "gl",
-    "gpu", "sys", "sc", "acq_rel", "L1", "L2", "v2", "v4", "ftz",
-];
-/// The modifiers of an access that must see other threads' stores.
-const UNCACHED: &[&str] = &["cg", "cv", "relaxed"];
 
 struct Translator<'a> {
     scope: &'a Scope<'a>,
@@ -91,6 +83,8 @@ impl<'a> Translator<'a> {
             value =
                 self.variable(Type::from(Kind::Auto).reference(b.cx, RefKind::Rvalue), value)?;
         }
+        // Only a register that PTX declares is a predicate.
+        let ty = if ty == Type::BOOL { Type::INT } else { ty };
         let register =
             self.variable(ty, if constraint.starts_with('=') { b.integer(ty, 0) } else { value })?;
         self.registers.declare(&format!("%{index}"), register);
@@ -101,191 +95,52 @@ impl<'a> Translator<'a> {
     fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         let b = self.b;
         if let ["reg", suffix] = *instruction.opcode {
-            let ty = type_named(suffix).ok_or_else(|| self.unsupported(instruction))?;
-            for operand in &instruction.operands {
-                let Operand::Plain(name) = operand else {
-                    return Err(self.unsupported(instruction));
-                };
-                let register = self.variable(ty, b.integer(ty, 0))?;
-                self.registers.declare(name, register);
-            }
-            return Ok(());
+            return self.declare(instruction, suffix);
         }
-        let effects = b.cx.slice(&[Stmt::Expr(self.effect(instruction)?)]);
-        self.statements.push(match instruction.guard {
+        if instruction.has("cc") && !instruction.opcode[0].ends_with('c') {
+            self.register(CARRY, Type::BOOL)?;
+        }
+        let machine = self.machine();
+        let effects = b.cx.slice(&[Stmt::Expr(machine.effect(instruction)?)]);
+        let statement = match instruction.guard {
             None => Stmt::Block(effects),
-            Some((predicate, true)) => Stmt::If(self.read(predicate, Type::BOOL)?, effects, &[]),
-            Some((predicate, false)) => Stmt::If(self.read(predicate, Type::BOOL)?, &[], effects),
-        });
+            Some((predicate, true)) => Stmt::If(machine.read(predicate, Type::BOOL)?, effects, &[]),
+            Some((predicate, false)) => {
+                Stmt::If(machine.read(predicate, Type::BOOL)?, &[], effects)
+            }
+        };
+        self.statements.push(statement);
         Ok(())
     }
 
-    fn unsupported(&self, instruction: &Instruction) -> Error {
-        Error::unsupported(
-            self.b.span,
-            format_args!("the PTX instruction `{}`", instruction.opcode.join(".")),
-        )
+    fn machine(&self) -> Machine<'a, '_> {
+        let library = Library { global: self.scope.root(), span: self.b.span };
+        Machine { b: self.b, library, registers: &self.registers }
     }
 
-    /// The function `ptx_name<types...>`.
-    fn function(&self, name: &str, types: &[Type<'a>]) -> Result<Option<&'a Function<'a>>> {
-        let (global, span) = (self.scope.root(), self.b.span);
-        let named = |text: &str| builtins::name(global, text, span);
-        let Some((library, name)) = named("__lib").zip(named(&format!("ptx_{name}"))) else {
-            return Ok(None);
-        };
-        let library = names::namespace(global, library)?;
-        let given: Vec<_> = types.iter().map(|&ty| Given::Arg(Arg::Type(ty))).collect();
-        match recover(names::segment(global, Some(library), name.last.ident, Filter::Any))? {
-            Some(Entity::Functions(&[Overload::Template(template)])) => {
-                recover(deduce::for_type(template, &given, None, span))
-            }
-            Some(Entity::Functions(&[only])) => Ok(only.function()),
-            _ => Ok(None),
-        }
-    }
-
-    fn call(&self, function: &'a Function<'a>, args: &[&'a Expr<'a>]) -> Result<&'a Expr<'a>> {
-        let operands: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
-        call::build(self.b, function, None, &operands, Dispatch::Static)
-    }
-
-    fn read(&self, name: &str, ty: Type<'a>) -> Result<&'a Expr<'a>> {
-        let b = self.b;
-        let special =
-            name.strip_prefix('%').map(|name| self.function(name, &[])).transpose()?.flatten();
-        let value = match (
-            self.registers.value(b, name),
-            special.filter(|function| function.params.is_empty()),
-        ) {
-            // A float in decimal has a value, and no bits of its own.
-            (Some(decimal), _) if decimal.ty == Arithmetic::LongDouble.into() => {
-                return Ok(arithmetic::convert(b, decimal, ty));
-            }
-            (Some(value), _) => value,
-            (None, Some(special)) => self.call(special, &[])?,
-            (None, None) => self.registers.place(b, name)?,
-        };
-        Ok(reinterpret(b, value, ty))
-    }
-
-    fn write(&self, name: &str, value: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
-        if name == "_" {
-            return Ok(value);
-        }
-        let place = self.registers.place(self.b, name)?;
-        Ok(self.b.store(place, reinterpret(self.b, value, place.ty)))
-    }
-
-    fn effect(&self, instruction: &Instruction) -> Result<&'a Expr<'a>> {
-        let (b, opcode) = (self.b, &instruction.opcode);
-        let types: Vec<_> = opcode.iter().filter_map(|part| type_named(part)).collect();
-        let matters = |part: &&str| {
-            type_named(part).is_none()
-                && !IGNORED.contains(&part.split("::").next().unwrap_or(part))
-        };
-        let words = opcode
-            .iter()
-            .copied()
-            .filter(matters)
-            .map(|part| if UNCACHED.contains(&part) { "volatile" } else { part });
-        let name = words.collect::<Vec<_>>().join("_");
-        let function =
-            self.function(&name, &types)?.ok_or_else(|| self.unsupported(instruction))?;
-        let mut lengths = instruction.operands.iter().filter_map(|operand| match operand {
-            Operand::Vector(elements) => Some(elements.len()),
-            _ => None,
-        });
-        match (lengths.next(), &*types) {
-            (None, _) => self.apply(instruction, function, 0),
-            (Some(_), &[ty]) if name == "mov" => self.repack(instruction, ty),
-            (Some(length), _)
-                if opcode.contains(&&*format!("v{length}")) && lengths.next().is_none() =>
-            {
-                let effects: Vec<_> = (0..length)
-                    .map(|lane| self.apply(instruction, function, lane))
-                    .collect::<Result<_>>()?;
-                Ok(b.sequence(&effects, None))
-            }
-            _ => Err(self.unsupported(instruction)),
-        }
-    }
-
-    /// An instruction, or for a vector access the part of it for one element.
-    fn apply(
-        &self,
-        instruction: &Instruction,
-        function: &'a Function<'a>,
-        lane: usize,
-    ) -> Result<&'a Expr<'a>> {
-        let b = self.b;
-        let has_result = !function::result_type(function, b.span)?.is_void();
-        if instruction.operands.len() != function.params.len() + usize::from(has_result) {
-            bail!(
-                b.span,
-                "`{}` cannot have {} operands",
-                instruction.opcode.join("."),
-                instruction.operands.len()
-            );
-        }
-        let flush = self.function("ftz", &[])?.filter(|_| instruction.opcode.contains(&"ftz"));
-        let flushed = |value: &'a Expr<'a>| match flush {
-            Some(flush) if value.ty == Arithmetic::Float.into() => self.call(flush, &[value]),
-            _ => Ok(value),
-        };
-        let (destination, sources) = instruction.operands.split_at(usize::from(has_result));
-        let mut args = Vec::new();
-        for (source, &ty) in sources.iter().zip(function.ty.params) {
-            args.push(match *source {
-                Operand::Address(base, offset) if ty.pointee().is_some() => {
-                    let address = b.op(
-                        Op::PtrAdd,
-                        &[self.read(base, ty)?, self.read(offset, Type::LONG)?],
-                        ty,
-                    );
-                    b.advance(address, b.integer(Type::LONG, lane as i128))?
+    /// `.reg`, where `r<3>` stands for `r0, r1, r2`.
+    fn declare(&mut self, instruction: &Instruction, suffix: &str) -> Result<()> {
+        let machine = self.machine();
+        let ty =
+            machine.library.type_named(suffix)?.ok_or_else(|| machine.unsupported(instruction))?;
+        for &name in instruction.operands.iter().flat_map(Operand::registers) {
+            let family = name.strip_suffix('>').and_then(|name| name.split_once('<'));
+            match family.and_then(|(stem, count)| Some((stem, count.parse::<u8>().ok()?))) {
+                Some((stem, count)) => {
+                    (0..count).try_for_each(|index| self.register(&format!("{stem}{index}"), ty))?
                 }
-                _ => flushed(self.read(source.register(lane), ty)?)?,
-            });
+                None => self.register(name, ty)?,
+            }
         }
-        let result = flushed(self.call(function, &args)?)?;
-        destination
-            .first()
-            .map_or(Ok(result), |destination| self.write(destination.register(lane), result))
+        Ok(())
     }
 
-    /// `mov` between one register and its parts.
-    fn repack(&self, instruction: &Instruction, ty: Type<'a>) -> Result<&'a Expr<'a>> {
-        let (b, bits) = (self.b, 8 * layout::of(ty, self.b.span)?.size as usize);
-        let number = |value: usize| b.integer(Type::SIZE, value as i128);
-        let whole = |name| Ok(arithmetic::convert(b, self.read(name, ty)?, Type::SIZE));
-        match &*instruction.operands {
-            [Operand::Vector(parts), Operand::Plain(source)] => b.share(whole(source)?, |whole| {
-                let part = |(index, name): (usize, &&str)| {
-                    self.write(
-                        name,
-                        b.binary(BinaryOp::Ushr, whole, number(index * bits / parts.len())),
-                    )
-                };
-                Ok(b.sequence(
-                    &parts.iter().enumerate().map(part).collect::<Result<Vec<_>>>()?,
-                    None,
-                ))
-            }),
-            [Operand::Plain(destination), Operand::Vector(parts)] => {
-                let (mut packed, width) = (number(0), bits / parts.len());
-                for (index, name) in parts.iter().enumerate() {
-                    let top =
-                        b.binary(BinaryOp::Shl, self.read(name, Type::SIZE)?, number(64 - width));
-                    packed = b.binary(
-                        BinaryOp::Or,
-                        packed,
-                        b.binary(BinaryOp::Ushr, top, number(64 - width - index * width)),
-                    );
-                }
-                self.write(destination, packed)
-            }
-            _ => Err(self.unsupported(instruction)),
+    /// Declares a register, unless one of that name and type is there to be used again.
+    fn register(&mut self, name: &str, ty: Type<'a>) -> Result<()> {
+        if self.registers.type_of(name) != Some(ty) {
+            let register = self.variable(ty, self.b.integer(ty, 0))?;
+            self.registers.declare(name, register);
         }
+        Ok(())
     }
 }

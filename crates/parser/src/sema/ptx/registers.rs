@@ -1,5 +1,6 @@
 //! The registers and numbers that PTX instructions name. Only their bits count, not their types.
 
+use cuda2wasm_format::abi;
 use cuda2wasm_ir::{self as ir, Const, Conversion, Op, Special};
 use rustc_hash::FxHashMap;
 
@@ -9,24 +10,6 @@ use crate::sema::arithmetic;
 use crate::sema::build::Build;
 use crate::sema::tree::Expr;
 use crate::sema::types::{Arithmetic, Type};
-
-/// The type that a suffix such as `s32` stands for.
-pub fn type_named<'a>(suffix: &str) -> Option<Type<'a>> {
-    Some(Type::from(match suffix {
-        "pred" => Arithmetic::Bool,
-        "s8" => Arithmetic::SignedChar,
-        "u8" | "b8" => Arithmetic::UnsignedChar,
-        "s16" => Arithmetic::Short,
-        "u16" | "b16" => Arithmetic::UnsignedShort,
-        "s32" => Arithmetic::Int,
-        "u32" | "b32" => Arithmetic::Unsigned,
-        "s64" => Arithmetic::LongLong,
-        "u64" | "b64" => Arithmetic::UnsignedLongLong,
-        "f32" => Arithmetic::Float,
-        "f64" => Arithmetic::Double,
-        _ => return None,
-    }))
-}
 
 /// The bits of a scalar as another type. An integer is cut down or extended to fit.
 pub fn reinterpret<'a>(b: Build<'a>, value: &'a Expr<'a>, to: Type<'a>) -> &'a Expr<'a> {
@@ -60,6 +43,10 @@ impl<'a> Registers<'a> {
             .ok_or_else(|| Error::unsupported(b.span, format_args!("the PTX operand `{name}`")))
     }
 
+    pub fn type_of(&self, name: &str) -> Option<Type<'a>> {
+        self.places.get(name).map(|place| place.ty)
+    }
+
     /// The value of a register or a number, if `name` is one.
     pub fn value(&self, b: Build<'a>, name: &str) -> Option<&'a Expr<'a>> {
         let declared = self.places.get(name).map(|place| b.read(place));
@@ -84,6 +71,9 @@ fn number<'a>(b: Build<'a>, text: &str) -> Option<&'a Expr<'a>> {
     if let Some(bits) = ["0f", "0F", "0d", "0D"].iter().find_map(|prefix| text.strip_prefix(prefix))
     {
         return Some(b.integer(Type::SIZE, u64::from_str_radix(bits, 16).ok()?.into()));
+    }
+    if text == "WARP_SZ" {
+        return Some(b.integer(Type::LONG, abi::WARP_SIZE.into()));
     }
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
     Some(match literal::number(digits).ok()? {

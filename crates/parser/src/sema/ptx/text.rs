@@ -18,14 +18,24 @@ pub enum Operand<'t> {
     Address(&'t str, &'t str),
     /// `{a, b}`
     Vector(Vec<&'t str>),
+    /// `d|p`
+    WithPredicate([&'t str; 2]),
+}
+
+impl Instruction<'_> {
+    /// Whether its opcode has `modifier`, alone or before `::`.
+    pub fn has(&self, modifier: &str) -> bool {
+        self.opcode.iter().any(|part| part.split("::").next() == Some(modifier))
+    }
 }
 
 impl<'t> Operand<'t> {
-    /// The register that it names, which in a vector is that of element `lane`.
-    pub fn register(&self, lane: usize) -> &'t str {
+    /// The registers or numbers in it.
+    pub fn registers(&self) -> &[&'t str] {
         match self {
-            Self::Plain(name) | Self::Address(name, _) => name,
-            Self::Vector(elements) => elements[lane],
+            Self::Plain(name) | Self::Address(name, _) => std::slice::from_ref(name),
+            Self::Vector(elements) => elements,
+            Self::WithPredicate(both) => both,
         }
     }
 }
@@ -82,7 +92,12 @@ fn operand(text: &str) -> (Operand<'_>, &str) {
         return (Operand::Vector(elements.split(',').map(str::trim).collect()), rest);
     }
     let (plain, rest) = text.split_once(',').unwrap_or((text, ""));
-    (Operand::Plain(plain.trim()), rest)
+    match plain.split_once('|') {
+        Some((value, predicate)) => {
+            (Operand::WithPredicate([value.trim(), predicate.trim()]), rest)
+        }
+        None => (Operand::Plain(plain.trim()), rest),
+    }
 }
 
 #[cfg(test)]

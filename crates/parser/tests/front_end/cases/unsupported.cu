@@ -20,6 +20,6 @@ __global__ void k() { elsewhere(1); }  // error: `elsewhere` is declared, but no
 
 __global__ void k(unsigned a) { asm("vabsdiff4.u32.u32.u32 %0, %0, %0, %0;" : "+r"(a)); }  // error: the PTX instruction `vabsdiff4.u32.u32.u32` is not supported yet
 
-__global__ void k(unsigned a) { asm("mov.u32 %0, %%smid;" : "=r"(a)); }  // error: the PTX operand `%smid` is not supported yet
+__global__ void k(unsigned a) { asm("mov.u32 %0, %%gridid;" : "=r"(a)); }  // error: the PTX operand `%gridid` is not supported yet
 
 __global__ void k() { auto self = k; }  // error: using a kernel in device code (dynamic parallelism) is not supported yet
