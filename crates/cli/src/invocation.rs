@@ -54,7 +54,7 @@ pub struct Invocation {
     /// On webgpu, use only WebGPU's default limits and no optional feature
     #[arg(long, help_heading = DEBUGGING)]
     core_webgpu: bool,
-    /// On webgpu, use the slow shaders that report an access outside a buffer
+    /// On webgpu, use the slow shaders in which a stray access never touches a buffer
     #[arg(long, help_heading = DEBUGGING)]
     check_accesses: bool,
 }

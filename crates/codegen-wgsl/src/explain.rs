@@ -85,7 +85,7 @@ impl Cost {
             }
             Self::LoopedAtomic => ("this atomic is a loop of compare-and-swap", None),
             Self::NarrowStore => (
-                "this store of less than four bytes is a loop of compare-and-swap",
+                "this store of less than four bytes is a loop of compare-and-swap, unless it has two and the device has 16-bit integers",
                 Some("have each thread store whole words"),
             ),
             Self::Trade => (

@@ -8,6 +8,8 @@ pub struct Form {
     pub memory: Memory,
     pub threads: Threads,
     pub doubles: Doubles,
+    /// Whether an array that gets 16-bit stores may have elements of that size.
+    pub shorts: bool,
 }
 
 /// Which arithmetic a shader's `double` uses.
@@ -22,6 +24,8 @@ pub enum Doubles {
 pub enum Memory {
     /// Each pointer is traced to a binding of its own.
     Bound,
+    /// The same, and an access far outside a binding is a fault.
+    Watched,
     /// A pointer is a device address, which each access looks up in one heap.
     Heap,
 }
@@ -39,12 +43,16 @@ pub enum Threads {
 
 impl Form {
     /// The form that runs every launch of a kernel.
-    pub const GENERAL: Self =
-        Self { memory: Memory::Heap, threads: Threads::Folded, doubles: Doubles::Software };
+    pub const GENERAL: Self = Self {
+        memory: Memory::Heap,
+        threads: Threads::Folded,
+        doubles: Doubles::Software,
+        shorts: false,
+    };
 
     /// The fastest form of a kernel that needs no optional feature.
     pub fn fast(kernel: &Prepared) -> Self {
         let memory = if kernel.untraced.is_some() { Memory::Heap } else { Memory::Bound };
-        Self { memory, threads: Threads::Direct, doubles: Doubles::Software }
+        Self { memory, threads: Threads::Direct, ..Self::GENERAL }
     }
 }

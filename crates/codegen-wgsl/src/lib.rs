@@ -26,8 +26,10 @@ pub use crate::stored::{Output, generate};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Whether a multiplication and an addition may be rounded once, as with `--fmad=true`.
-    /// Without that, `float` is exact at some cost: it keeps subnormal numbers on every device.
+    /// Without that, every quotient is also rounded correctly on every device, at some cost.
     pub contract: bool,
+    /// Whether a subnormal `float` may be taken for zero, as with `--use_fast_math`.
+    pub flush: bool,
     /// That of the module before it was optimised. The default is always right, but less readable.
     pub offset_scale: OffsetScale,
 }

@@ -1,7 +1,7 @@
 //! The shaders that a module carries.
 
 use cuda2wasm_format::wgsl::{Fault, Feature, KernelShaders, Reason, Refusal, Shader, Shaders};
-use cuda2wasm_ir::{Diagnostic, Locator, Module, SourceMap};
+use cuda2wasm_ir::{Diagnostic, Locator, Module, Op, SourceMap, Space};
 use rustc_hash::FxHashMap;
 
 use crate::form::{Doubles, Form, Memory, Threads};
@@ -59,20 +59,30 @@ pub fn generate(
 
 /// A kernel's forms, the fastest first.
 fn forms(kernel: &Prepared) -> Vec<Form> {
-    let fast = Form::fast(kernel);
+    let mut fast = Form::fast(kernel);
+    if fast.memory == Memory::Bound {
+        fast.memory = Memory::Watched;
+    }
     let with = |threads| Form { threads, ..fast };
     let is_small = kernel.source().body.size() <= MAX_SIZE_FOR_EVERY_FORM;
     let forms = [
         kernel.suits_subgroups().then_some(with(Threads::Subgroups)),
         Some(fast),
-        (is_small && fast.memory == Memory::Bound).then_some(with(Threads::Folded)),
+        (is_small && fast.memory != Memory::Heap).then_some(with(Threads::Folded)),
         Some(Form::GENERAL),
     ];
-    // A device's `f64` may flush subnormal numbers too.
-    let has_doubles =
-        kernel.context.options.contract && explain::computes_in_double(kernel.source());
-    let native = |form| has_doubles.then_some(Form { doubles: Doubles::Native, ..form });
-    forms.into_iter().flatten().flat_map(|form| native(form).into_iter().chain([form])).collect()
+    let has_doubles = explain::computes_in_double(kernel.source());
+    let has_shorts = kernel.source().body.contains(&|inst| {
+        matches!(inst.op, Op::Store(access) if access.ty.size() == 2 && access.space != Space::Local)
+    });
+    let with_features = |form: Form| {
+        let native = has_doubles.then_some(Form { doubles: Doubles::Native, ..form });
+        let is_fast = form.threads != Threads::Folded;
+        let shorts =
+            (has_shorts && is_fast).then(|| Form { shorts: true, ..native.unwrap_or(form) });
+        [shorts, native, Some(form)]
+    };
+    forms.into_iter().flatten().flat_map(with_features).flatten().collect()
 }
 
 struct Store<'a> {
@@ -86,8 +96,10 @@ struct Store<'a> {
 
 impl Store<'_> {
     fn kernel(&mut self, kernel: &Prepared) -> KernelShaders {
-        let shaders: Vec<Shader> =
+        let mut shaders: Vec<Shader> =
             forms(kernel).into_iter().map(|form| self.shader(kernel, form)).collect();
+        // A form may have found no use for its feature.
+        shaders.dedup();
         let obstacle = explain::first_wide_atomic(kernel.source())
             .filter(|_| {
                 shaders.iter().all(|shader| shader.features.contains(&Feature::WideAtomics))

@@ -54,7 +54,7 @@ impl Home {
 /// What an array consists of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
-    /// `I32`, `F32` or `I64`.
+    /// `U16`, `I32`, `F32` or `I64`.
     Plain(MemType),
     /// Four of `I32` or `F32`. An access has the component as its last argument but one.
     Quad(MemType),

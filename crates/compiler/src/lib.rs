@@ -191,7 +191,8 @@ pub fn compile_to_wgsl(
 fn optimized(source: Source, options: &Options) -> Result<(Lowered, wgsl::Options), Report> {
     let lowered = lower(source, options)?;
     let offset_scale = wgsl::OffsetScale::of(&lowered.module);
-    Ok((lowered.optimize(options)?, wgsl::Options { contract: options.fmad, offset_scale }))
+    let (contract, flush) = (options.fmad, options.source.fast_math);
+    Ok((lowered.optimize(options)?, wgsl::Options { contract, flush, offset_scale }))
 }
 
 /// Runs the front end alone.

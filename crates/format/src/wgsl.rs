@@ -34,6 +34,8 @@ pub const MAX_ALLOCATION: u64 = 1 << 31;
 pub const PADDING: u32 = 16;
 /// The highest number of an allocation. Those above stand for a shader's own memory.
 pub const MAX_NUMBER: u32 = 0x7FFF_FFFF;
+/// An access this many bytes or more outside an allocation is a fault.
+pub const STRAY_MARGIN: u32 = 1 << 24;
 /// The most invocations in the workgroup of a [`Shader::folded`] shader.
 pub const FOLDED_INVOCATIONS: u32 = 256;
 
@@ -85,6 +87,8 @@ pub mod report {
     pub const USED: u32 = 4;
     /// Not zero if a record was dropped because the buffer was full.
     pub const OVERFLOWED: u32 = 5;
+    /// Not zero once a thread has taken it upon itself to write the fault.
+    pub const CLAIMED: u32 = 6;
     /// The first record. Each starts with its length in words, that word included, and its kind.
     /// A length of zero ends the list early. The words before this one start as zero.
     pub const RECORDS: u32 = 8;
@@ -189,6 +193,8 @@ pub enum Feature {
     F64,
     /// wgpu's `u64`, with every atomic operation on it.
     WideAtomics,
+    /// wgpu's `u16`, in buffers too.
+    Shorts,
 }
 
 /// An amount of memory for each workgroup.
@@ -236,7 +242,7 @@ pub enum Resource {
     },
     /// The whole allocation that a pointer among the arguments leads into. The shader does not fit
     /// if there is none, as for null, or if the allocation is bound twice and either binding is
-    /// writable. An access outside the allocation is contained by WebGPU, and is not reported.
+    /// writable. WebGPU contains an access outside it, and one past [`STRAY_MARGIN`] is a fault.
     Argument {
         /// Where the pointer is, in bytes from the start of the arguments. It may be in a struct.
         offset: u32,
@@ -247,8 +253,7 @@ pub enum Resource {
     Globals,
     /// Copies of allocations, each once and at a multiple of [`PADDING`], after [`PADDING`] bytes
     /// that belong to the shader. The host copies them in before the launch and, if the binding is
-    /// writable, back after it. An access through null, or far outside an allocation, is a fault.
-    /// So a host that wants every access checked takes a kernel's last shader, which has a heap.
+    /// writable, back after it. An access through null, or past [`STRAY_MARGIN`], is a fault.
     Heap(HeapContents),
     /// Where the [`Resource::Heap`] has each allocation. For each number from 0 to the highest
     /// there, two `u32`: the offset of its copy and its padded size, or zeros.

@@ -29,6 +29,8 @@ pub enum Way {
     Host,
     /// WGSL, with the adapter's own features and limits.
     WebGpu,
+    /// WGSL, with WebGPU's default limits and no optional feature.
+    Core,
     /// The WGSL that any launch can fall back on, with WebGPU's defaults.
     General,
 }
@@ -83,7 +85,7 @@ pub struct Checker {
     plain: Bench,
     relaxed: Bench,
     /// Opened when first needed.
-    gpus: [Option<Device>; 2],
+    gpus: [Option<Device>; 3],
 }
 
 impl Checker {
@@ -96,7 +98,7 @@ impl Checker {
             optimized: Bench::new(interpreter().optimize_reference(true))?,
             plain: Bench::new(wasm().threads(1).relaxed_simd(false))?,
             relaxed: Bench::new(wasm().threads(2))?,
-            gpus: [None, None],
+            gpus: Default::default(),
         })
     }
 
@@ -113,7 +115,7 @@ impl Checker {
             Way::Optimized => &mut self.optimized,
             Way::Scalar | Way::Baseline => &mut self.plain,
             Way::Vector => &mut self.relaxed,
-            Way::WebGpu | Way::General => {
+            Way::WebGpu | Way::Core | Way::General => {
                 return self.run_on_gpu(case, way).map_err(|error| Failure::stopped(way, error));
             }
             Way::Host => {
@@ -136,10 +138,10 @@ impl Checker {
     }
 
     fn run_on_gpu(&mut self, case: &Printed, way: Way) -> Result<Vec<Contents>> {
-        let general = way == Way::General;
+        let (core, general) = (way != Way::WebGpu, way == Way::General);
         let settings =
-            Device::builder().backend(Backend::WebGpu).core_webgpu(general).check_accesses(general);
-        let device = match &mut self.gpus[usize::from(general)] {
+            Device::builder().backend(Backend::WebGpu).core_webgpu(core).check_accesses(general);
+        let device = match &mut self.gpus[usize::from(core) + usize::from(general)] {
             Some(device) => device,
             unopened => unopened.insert(settings.build()?),
         };
@@ -182,6 +184,6 @@ fn source<'a>(case: &'a Printed) -> Source<'a> {
 }
 
 fn options(way: Way) -> Options {
-    let shaders = matches!(way, Way::WebGpu | Way::General);
+    let shaders = matches!(way, Way::WebGpu | Way::Core | Way::General);
     Options { fmad: false, shaders, force_scalar: way == Way::Scalar, ..Options::default() }
 }

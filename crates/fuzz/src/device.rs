@@ -10,14 +10,21 @@ use cuda2wasm_runtime::{Argument, Buffer, Builder, Device, Launch, Module};
 use crate::case::{Contents, KERNEL, Printed, Shape};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
+/// This includes the time that a driver takes to compile.
+const GPU_TIMEOUT: Duration = Duration::from_secs(300);
 /// Bytes between buffers, which no kernel may change.
 const FENCE: usize = 256;
 const FENCE_BYTE: u8 = 0xa5;
 
-fn launch(module: &Module, shape: &Shape, mut arguments: Vec<Argument>) -> Result<()> {
+fn launch(
+    module: &Module,
+    shape: &Shape,
+    mut arguments: Vec<Argument>,
+    timeout: Duration,
+) -> Result<()> {
     arguments.extend([(shape.n as i32).into(), (shape.w as i32).into(), shape.u.into()]);
     let launch =
-        Launch::new(shape.grid, shape.block).with_shared(Shape::SHARED).with_timeout(TIMEOUT);
+        Launch::new(shape.grid, shape.block).with_shared(Shape::SHARED).with_timeout(timeout);
     Ok(module.kernel(KERNEL)?.launch(launch, &arguments[..])?)
 }
 
@@ -28,7 +35,7 @@ pub fn run_apart(device: &Device, module: &Module, case: &Printed) -> Result<Vec
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
         let pointers =
             buffers.iter().map(|buffer| Argument::bytes(&buffer.address().to_le_bytes()));
-        launch(module, shape, pointers.collect())?;
+        launch(module, shape, pointers.collect(), GPU_TIMEOUT)?;
         Ok(buffers.iter().map(|buffer| buffer.download()).collect::<Result<_, _>>()?)
     };
     case.shapes.iter().map(run).collect()
@@ -74,6 +81,7 @@ impl Bench {
             module,
             shape,
             pointers.map(|address| Argument::bytes(&address.to_le_bytes())).collect(),
+            TIMEOUT,
         )?;
 
         self.arena.write(|bytes| {

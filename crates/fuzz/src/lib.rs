@@ -155,26 +155,22 @@ impl Fuzzer {
         report
     }
 
-    /// Checks the kernel for each of `seeds` on WebGPU alone, in its fastest and its general form.
+    /// Checks the kernel for each of `seeds` on WebGPU alone. A driver compiles anew for each form
+    /// and shape, so a kernel gets one launch, and the seeds take the forms in turn.
     pub fn check_webgpu(&mut self, seeds: Range<u64>) -> Report {
+        const WAYS: [Way; 3] = [Way::WebGpu, Way::Core, Way::General];
         let mut report = Report::default();
         for seed in seeds {
-            let case = generate(seed);
+            let (mut case, way) = (generate(seed), WAYS[(seed % WAYS.len() as u64) as usize]);
+            case.shapes.truncate(1);
             let printed = case.print();
-            let failures = match self.checker.run(&printed, Way::Reference) {
-                Ok(expected) => [Way::WebGpu, Way::General]
-                    .map(|way| self.checker.check(&printed, way, &expected).err()),
-                Err(failure) => [Some(failure), None],
-            };
-            let (refusals, failures): (Vec<_>, Vec<_>) =
-                failures.into_iter().flatten().partition(|failure| failure.refused);
+            let expected = self.checker.run(&printed, Way::Reference);
             report.kernels += 1;
-            report.refused += refusals.len() as u64;
-            report.findings.extend(failures.into_iter().next().map(|failure| Finding {
-                seed,
-                case,
-                failure,
-            }));
+            match expected.and_then(|expected| self.checker.check(&printed, way, &expected)) {
+                Ok(()) => {}
+                Err(failure) if failure.refused => report.refused += 1,
+                Err(failure) => report.findings.push(Finding { seed, case, failure }),
+            }
         }
         report
     }

@@ -68,7 +68,7 @@ fn main() -> Result<ExitCode> {
     let Report { kernels, vectorized, on_host, refused, mut findings } = check(&arguments)?;
     let (failed, seconds) = (findings.len(), start.elapsed().as_secs_f64());
     let ways = match arguments.webgpu {
-        true => format!("{refused} of their runs were refused"),
+        true => format!("{refused} were refused"),
         false if arguments.checker => "all ran on the checker".into(),
         false => format!("{vectorized} ran as lanes, {on_host} ran on the host"),
     };

@@ -90,7 +90,7 @@ impl Builder {
         Self { core_webgpu, ..self }
     }
 
-    /// Makes `webgpu` use its slowest shaders, in which an access outside a buffer is a fault.
+    /// Makes `webgpu` use its slowest shaders, in which a stray access never touches a buffer.
     pub fn check_accesses(self, check_accesses: bool) -> Self {
         Self { check_accesses, ..self }
     }

@@ -1,6 +1,8 @@
-// The sign of zero is kept. So are subnormal values, on WebGPU only with --fmad=false.
+// The sign of zero is kept. So are subnormal values.
 // launch: --grid 1 --block 1 zero=0 tiny=1 out=zeros:6
 // expect: out=[2147483648, 0, 0, 3221225472, 0, 981467136]
+// launch: --grid 1 --block 1 zero=0 tiny=1e-38 out=zeros:6
+// expect: out=[2147483648, 0, 0, 3221225472, 0, 6969]
 // launch: --fmad=false --grid 1 --block 1 zero=0 tiny=1e-38 out=zeros:6
 // expect: out=[2147483648, 0, 0, 3221225472, 0, 6969]
 __global__ void edges(float zero, float tiny, unsigned* out) {

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use cuda2wasm_checker::{Kind, Report};
 use cuda2wasm_cli::Bindings;
 use cuda2wasm_compiler::Options;
+use cuda2wasm_format::Path;
 use cuda2wasm_format::wgsl::Reason;
-use cuda2wasm_format::{Cause, Path};
 use cuda2wasm_runtime::{Backend, Builder, Check, Device, Error, Kernel, Output};
 use strum::VariantArray;
 
@@ -61,8 +61,7 @@ impl Way {
         }
     }
 
-    fn device(self, file: &KernelFile) -> Builder {
-        let strays = file.script.launches.iter().any(|launch| launch.fault == Some(Cause::Access));
+    fn device(self) -> Builder {
         let builder = match self {
             Self::Checker => Device::builder().check(Check::default().performance(true)),
             _ => Device::builder().backend(self.backend()),
@@ -70,7 +69,7 @@ impl Way {
         (builder.threads(THREADS).cache(None))
             .relaxed_simd(self != Self::Baseline)
             .core_webgpu(matches!(self, Self::WebGpuCore | Self::WebGpuGeneral))
-            .check_accesses(self == Self::WebGpuGeneral || strays)
+            .check_accesses(self == Self::WebGpuGeneral)
     }
 
     fn path_for(self, launch: &Launch) -> Option<Path> {
@@ -85,7 +84,7 @@ impl Way {
 /// The launches share one device, so one that follows a fault shows that it is still usable.
 pub(super) fn check_launches(file: &KernelFile, way: Way) -> Result<()> {
     let output = Output::capture();
-    let device = way.device(file).output(output.clone()).build()?;
+    let device = way.device().output(output.clone()).build()?;
     let runner = Runner { file, way, device, output };
     file.script.launches.iter().try_for_each(|launch| {
         runner.check(launch).with_context(|| format!("{}:{}", file.path, launch.line))

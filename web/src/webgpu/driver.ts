@@ -9,7 +9,7 @@ import { Buffers, pipelineOf, runOnce } from "./memory.ts";
 import { Queue } from "./queue.ts";
 
 export interface WebGpuOptions {
-  /** On WebGPU, use the slow shaders that report an access outside a buffer. */
+  /** On WebGPU, use the slow shaders in which a stray access never touches a buffer. */
   checkAccesses?: boolean | undefined;
 }
 

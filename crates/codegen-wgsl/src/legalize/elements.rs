@@ -18,6 +18,8 @@ struct Usage {
     written: bool,
     /// It has atomics, or accesses that only atomics can make safe.
     contended: bool,
+    /// It has stores of two bytes, which need atomics unless its elements are as small.
+    short_stores: bool,
     signed_order: bool,
     unsigned_order: bool,
     wide_atomics: bool,
@@ -27,7 +29,7 @@ struct Usage {
     splits_quad: bool,
 }
 
-pub fn choose(function: &Function, variables: &mut Variables) {
+pub fn choose(function: &Function, variables: &mut Variables, shorts: bool) {
     let exprs = Exprs::new(function);
     let mut usages = SecondaryMap::new();
     note(&function.body, function, &exprs, &mut usages);
@@ -42,15 +44,18 @@ pub fn choose(function: &Function, variables: &mut Variables) {
         let is_private = matches!(variable.home, Home::Function(_));
         let is_watched =
             variable.home.is_storage() && usage.written && !all(|access| !access.volatile);
+        let contended = usage.contended || usage.short_stores;
+        let suits_shorts = usage.short_stores && !usage.contended && !is_watched && !is_private;
         variable.written = usage.written;
         variable.element = match variable.home {
             Home::Launch(_) if are_fields(usage, &exprs) => Element::Fields,
             Home::Launch(_) => Element::Quad(MemType::I32),
+            _ if shorts && suits_shorts => Element::Plain(MemType::U16),
             _ if usage.wide_atomics && !is_private => Element::WideAtomic,
-            _ if (usage.contended || is_watched) && !is_private => {
+            _ if (contended || is_watched) && !is_private => {
                 Element::Atomic { signed: usage.signed_order || !usage.unsigned_order }
             }
-            _ if usage.contended => Element::Plain(MemType::I32),
+            _ if contended => Element::Plain(MemType::I32),
             _ if all(|access| access.ty.size() == 8 && access.align >= 8) => {
                 Element::Plain(MemType::I64)
             }
@@ -80,7 +85,8 @@ fn note(
             Op::Store(access) => {
                 usage.accesses.push((access, inst.args[0]));
                 usage.written = true;
-                usage.contended |= access.ty.size().min(access.align) < 4;
+                usage.contended |= access.ty.size().min(access.align) == 1;
+                usage.short_stores |= access.ty.size().min(access.align) == 2;
                 let (quad, component) = quad_of(inst.args[0], exprs);
                 *stored_components.entry((variable, quad)).or_default() |= 1 << component;
             }

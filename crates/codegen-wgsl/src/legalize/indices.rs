@@ -99,7 +99,7 @@ pub fn run(function: &mut Function, scale: OffsetScale) {
         if let Some(offset) = indices.get(&value) {
             replaced.insert(value, twins[offset]);
         }
-        for log in (2..=4).filter(|&log| wanted.contains(&(value, log))) {
+        for log in (1..=4).filter(|&log| wanted.contains(&(value, log))) {
             let twin_of = |part: Value| twins[&(part, log)];
             let twin = match exprs[value] {
                 Expr::Select(condition, x, y) => b.select(condition, twin_of(x), twin_of(y)),

@@ -7,6 +7,7 @@ mod build;
 mod calls;
 mod elements;
 mod fold;
+mod grains;
 mod indices;
 mod nesting;
 mod objects;
@@ -16,6 +17,8 @@ mod pointers;
 mod ranks;
 mod reports;
 mod shield;
+mod strays;
+mod subnormals;
 mod uniformity;
 mod warps;
 mod words;
@@ -27,7 +30,7 @@ use cuda2wasm_ir::{Builder, Function, Kernel, Module, Span, Value};
 use cuda2wasm_opt::tidy;
 
 use crate::Options;
-use crate::form::{Doubles, Form, Threads};
+use crate::form::{Doubles, Form, Memory, Threads};
 use crate::variable::Variables;
 pub use calls::without_indirect_calls;
 pub use indices::OffsetScale;
@@ -83,8 +86,6 @@ pub struct Legalized {
     pub function: Function,
     pub variables: Variables,
     pub faults: Faults,
-    /// Whether `float` must match CUDA bit for bit, subnormal numbers included.
-    pub exact_floats: bool,
 }
 
 impl<'a> Prepared<'a> {
@@ -122,21 +123,23 @@ impl<'a> Prepared<'a> {
         if form.threads == Threads::Folded {
             fold::run(&mut function, &mut variables);
         }
-        elements::choose(&function, &mut variables);
+        elements::choose(&function, &mut variables, form.shorts);
         words::run(&mut function, &variables, &mut faults);
-        indices::run(&mut function, self.context.options.offset_scale);
+        let Options { contract, flush, offset_scale } = *self.context.options;
+        indices::run(&mut function, offset_scale);
         tidy(&mut function);
+        if form.memory != Memory::Bound {
+            strays::run(&mut function, &variables, &mut faults);
+        }
         if form.doubles == Doubles::Software {
             batches::run(&mut function);
         }
-        uniformity::run(&mut function);
-        shield::run(&mut function, self.context.options.contract, form.doubles);
-        Legalized {
-            form,
-            function,
-            variables,
-            faults,
-            exact_floats: !self.context.options.contract,
+        shield::run(&mut function, contract, form.doubles);
+        if !contract {
+            subnormals::divide_exactly(&mut function, form.doubles);
         }
+        subnormals::run(&mut function, form.doubles, flush);
+        uniformity::run(&mut function);
+        Legalized { form, function, variables, faults }
     }
 }

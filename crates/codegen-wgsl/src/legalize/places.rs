@@ -55,7 +55,7 @@ impl<'a> Places<'a> {
         let size = (launch::ARGUMENTS + end.unwrap_or(0)).next_multiple_of(PADDING);
         this.declare(Object::Launch, "launch", Home::Launch(size), Start::Zero);
         match form.memory {
-            Memory::Bound => this.bind(&all),
+            Memory::Bound | Memory::Watched => this.bind(&all),
             Memory::Heap => this.gather(function, objects, &all),
         }
         let spilled =

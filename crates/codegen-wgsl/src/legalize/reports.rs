@@ -78,6 +78,13 @@ fn copy_string(b: &mut Builder, string: Value) -> Value {
 }
 
 fn watch(b: &mut Builder, inst: &mut Inst, faults: &mut Faults) {
+    let pays =
+        |inst: &Inst| [Routine::OutOfFuel, Routine::ShortTurn].iter().any(|it| it.op() == inst.op);
+    inst.blocks[0].walk_mut(&mut |inner| {
+        if inner.op == Op::Loop && !inner.blocks[0].insts.iter().any(pays) {
+            inner.blocks[0].insts.push(Inst::new(Routine::ShortTurn.op(), &[], &[], inner.span));
+        }
+    });
     let check = b.block(|b| {
         let site = faults.site(b, Cause::Stopped);
         let mut args = vec![Routine::OutOfFuel.value(b, &[site], Type::Bool)];

@@ -4,39 +4,33 @@
 //! ruins sums that cancel on purpose, operations that must round on their own, and whatever
 //! depends on NaN, infinity or the sign of zero.
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use cuda2wasm_ir::BinaryOp::{Fadd, FaddExact, Fdiv, Fmul, FmulExact, Fsub, FsubExact};
-use cuda2wasm_ir::{Function, Op, Type, UnaryOp, Value};
+use cuda2wasm_ir::{Conversion, Function, GlobalId, Inst, Op, Type, UnaryOp, Value};
 use cuda2wasm_opt::{Expr, Exprs, rewrite};
 use smallvec::{SmallVec, smallvec};
 
 use crate::form::Doubles;
 use crate::support::Routine;
+use crate::variable::accessed;
 
 /// How many sums deep to look for a term that cancels.
 const DEPTH: u32 = 3;
 
 pub fn run(function: &mut Function, contract: bool, doubles: Doubles) {
-    let mut judge = Judge { exprs: Exprs::new(function), contract, delicate: EntitySet::new() };
+    let (exprs, delicate, loaded) = (Exprs::new(function), EntitySet::new(), SecondaryMap::new());
+    let mut judge = Judge { exprs, contract, delicate, loaded };
+    let routine_for = |ty| match (ty, doubles) {
+        (Type::F32, _) => Some(Routine::Opaque),
+        (Type::F64, Doubles::Native) => Some(Routine::DoubleOpaque),
+        _ => None,
+    };
     rewrite(&mut function.body, &mut function.types, &mut |b, mut inst| {
-        if let Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FsubExact | FmulExact)
-        | Op::MulAdd
-        | Op::Fma = inst.op
-            && (doubles == Doubles::Native || b.types[inst.result()] == Type::F32)
-        {
-            let result = inst.result();
-            let routine =
-                if b.types[result] == Type::F32 { Routine::Opaque } else { Routine::DoubleOpaque };
-            let (cancels, operands) = (judge.cancels(result), inst.args.clone());
-            for (index, arg) in inst.args.iter_mut().enumerate() {
-                let repeats = matches!(inst.op, Op::Binary(Fsub | FsubExact | Fdiv))
-                    && index == 1
-                    && operands[0] == *arg;
-                if repeats || judge.must_hide(*arg, inst.op, cancels) {
-                    *arg = routine.value(b, &[*arg], b.types[result]);
-                }
+        let hidden = judge.operands_to_hide(&inst);
+        for (arg, _) in inst.args.iter_mut().zip(hidden).filter(|&(_, hidden)| hidden) {
+            if let Some(routine) = routine_for(b.types[*arg]) {
+                *arg = routine.value(b, &[*arg], b.types[*arg]);
             }
-            judge.delicate.extend(cancels.then_some(result));
         }
         b.insts.push(inst);
     });
@@ -47,9 +41,52 @@ struct Judge {
     contract: bool,
     /// Sums that cancel, and so hold a rounding error that later arithmetic must not undo.
     delicate: EntitySet<Value>,
+    /// The variable that each value was loaded from.
+    loaded: SecondaryMap<Value, Option<GlobalId>>,
 }
 
 impl Judge {
+    /// Takes the instructions in order, and says for each of their operands whether to hide it.
+    fn operands_to_hide(&mut self, inst: &Inst) -> SmallVec<[bool; 4]> {
+        let args = inst.args.iter().copied();
+        match inst.op {
+            Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FsubExact | FmulExact)
+            | Op::MulAdd
+            | Op::Fma => {
+                let cancels = self.cancels(inst.result());
+                let mut hidden: SmallVec<_> =
+                    args.map(|arg| self.must_hide(arg, inst.op, cancels)).collect();
+                hidden[1] |= matches!(inst.op, Op::Binary(Fsub | FsubExact | Fdiv))
+                    && self.may_prove_equal(inst.args[0], inst.args[1]);
+                self.delicate.extend(cancels.then_some(inst.result()));
+                hidden
+            }
+            // A driver that peels a turn off sees what a loop starts with.
+            Op::Loop => args.map(|arg| self.is_zero(arg)).collect(),
+            Op::Load(_) => {
+                self.loaded[inst.result()] = accessed(inst, &self.exprs);
+                smallvec![]
+            }
+            _ => smallvec![],
+        }
+    }
+
+    fn is_zero(&self, value: Value) -> bool {
+        self.exprs.constant(value).is_some_and(|it| it.ty().is_float() && it.float() == 0.0)
+    }
+
+    /// Whether a driver may find two values to be one, and then take `a - b` for 0 and `a / b` for
+    /// 1. It can see through branches and loops to the loads, but never equates two variables.
+    fn may_prove_equal(&self, a: Value, b: Value) -> bool {
+        let [x, y] = [a, b].map(|value| match self.exprs[value] {
+            Expr::Convert(Conversion::Bitcast, bits, _) => bits,
+            _ => value,
+        });
+        let is_merged = |value| matches!(self.exprs[value], Expr::Opaque | Expr::Select(..));
+        let are_apart = self.loaded[x].zip(self.loaded[y]).is_some_and(|(x, y)| x != y);
+        a == b || is_merged(x) && is_merged(y) && !are_apart
+    }
+
     fn unsigned(&self, value: Value) -> Value {
         if let Expr::Unary(UnaryOp::Fneg, inner) = self.exprs[value] { inner } else { value }
     }

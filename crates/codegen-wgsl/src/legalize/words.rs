@@ -250,7 +250,10 @@ impl Array<'_> {
         b.reinterpret(element, integer_like(ty))
     }
 
-    fn write(&self, b: &mut Builder, offset: Value, bits: Value) {
+    fn write(&self, b: &mut Builder, offset: Value, mut bits: Value) {
+        if self.unit == MemType::U16 {
+            bits = b.with(BinaryOp::And, bits, low_bytes(2));
+        }
         let element = b.reinterpret(bits, self.unit.value_type());
         let args = self.args(b, offset, &[element]);
         b.effect(Op::Store(self.access()), &args);

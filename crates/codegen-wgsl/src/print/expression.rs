@@ -71,6 +71,9 @@ impl Expression {
             Type::F32 if f32::from_bits(low).abs() == f32::MAX => {
                 (format!("{:e}f", value.float()), Reading::Plain)
             }
+            Type::F32 if low & 0x807f_ffff == 0 && (1..100).contains(&(low >> 23)) => {
+                (format!("0x1p{}f", (low >> 23) as i32 - 127), Reading::Plain)
+            }
             Type::F32 => (format!("{:?}f", f32::from_bits(low)), Reading::Plain),
             _ => (
                 format!("vec2({}, {})", unsigned_literal(low), unsigned_literal(high)),

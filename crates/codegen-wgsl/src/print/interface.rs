@@ -20,6 +20,7 @@ use crate::legalize::Legalized;
 use crate::support::{DIRECTORY_BINDING, REPORT_BINDING, Routine};
 use crate::variable::{Element, Home, Variable, accessed};
 
+const THREAD_RANK: &str = "threadIdx.x + i32(block_x) * (threadIdx.y + i32(block_y) * threadIdx.z)";
 const WORKGROUP_RANK: &str =
     "workgroup_id.x + workgroups.x * (workgroup_id.y + workgroups.y * workgroup_id.z)";
 
@@ -67,12 +68,26 @@ impl Census {
         self.ops.contains(&Op::Barrier(BarrierKind::Count))
     }
 
+    fn reads_rank(&self) -> bool {
+        self.counts() || self.reads(|special| special == Special::ThreadRank)
+    }
+
+    /// Whether it asks which thread it is.
+    fn reads_thread(&self) -> bool {
+        self.reads_rank() || self.reads(|special| matches!(special, Special::ThreadIdx(_)))
+    }
+
+    /// Whether it may ask that after a barrier.
+    fn keeps_thread(&self) -> bool {
+        self.reads_thread() && self.ops.iter().any(|op| matches!(op, Op::Barrier(_)))
+    }
+
     fn prints(&self) -> bool {
         self.calls(&[Routine::BeginPrint])
     }
 
     fn reports(&self) -> bool {
-        self.prints() || self.calls(&[Routine::Fault, Routine::OutOfFuel, Routine::Locate])
+        self.prints() || self.calls(&[Routine::Fault, Routine::OutOfFuel, Routine::ReportStray])
     }
 }
 
@@ -140,18 +155,22 @@ impl<'a> Interface<'a> {
     /// The items of the support library that the declarations and the opening name.
     pub fn needs(&self) -> Vec<&'static str> {
         let folded = self.shader.form.threads != Threads::Direct;
-        let optional = [(folded, "block_threads"), (self.census.reports(), "current_block")];
+        let optional = [
+            (folded, "block_threads"),
+            (self.census.reports(), "current_block"),
+            (self.census.keeps_thread(), "settled"),
+        ];
         let optional = needed(optional);
         [overrides::BLOCK_DIM[0]].into_iter().chain(optional).collect()
     }
 
     pub fn features(&self) -> Vec<Feature> {
         let subgroups = self.shader.form.threads == Threads::Subgroups;
-        let wide_atomics =
-            self.variables().any(|(_, variable)| variable.element == Element::WideAtomic);
+        let has = |element| self.variables().any(|(_, variable)| variable.element == element);
         let features = [
             (subgroups, Feature::Subgroups),
-            (wide_atomics, Feature::WideAtomics),
+            (has(Element::WideAtomic), Feature::WideAtomics),
+            (has(Element::Plain(MemType::U16)), Feature::Shorts),
             (self.shader.form.doubles == Doubles::Native, Feature::F64),
         ];
         needed(features).collect()
@@ -291,37 +310,40 @@ impl<'a> Interface<'a> {
     /// The function, up to its first statement that comes from the kernel.
     pub fn opening(&self, entry_point: &str) -> String {
         let (census, block_dim) = (&self.census, overrides::BLOCK_DIM.join(", "));
-        let reads_thread = census.reads(|special| matches!(special, Special::ThreadIdx(_)));
         let reads_grid = census.reads(|special| matches!(special, Special::GridDim(_)));
         let reads_block = census.reads(|special| matches!(special, Special::BlockDim(_)));
-        let reads_rank = census.reads(|special| special == Special::ThreadRank);
         let trades = census.calls(&[Routine::WarpBallot, Routine::WarpShuffle]);
         let inputs = [
             (true, "@builtin(workgroup_id) workgroup_id: vec3<u32>"),
-            (reads_thread, "@builtin(local_invocation_id) local_id: vec3<u32>"),
-            (reads_rank || census.counts(), "@builtin(local_invocation_index) local_index: u32"),
+            (census.reads_thread(), "@builtin(local_invocation_id) local_id: vec3<u32>"),
             (census.uses_rank, "@builtin(num_workgroups) workgroups: vec3<u32>"),
             (trades, "@builtin(subgroup_invocation_id) subgroup_lane: u32"),
         ];
         let launch = self.launch_name();
+        let local_id = match census.keeps_thread() {
+            true => format!("settled(local_id, {launch}.zero)"),
+            false => "local_id".into(),
+        };
+        let (size, rank) = match self.shader.form.threads {
+            Threads::Direct => (block_dim.clone(), THREAD_RANK),
+            Threads::Subgroups => ("block_threads".into(), "threadIdx.x"),
+            Threads::Folded => {
+                (format!("min(block_threads, {FOLDED_INVOCATIONS}u)"), "threadIdx.x")
+            }
+        };
         let statements = [
             (true, format!("let blockIdx = vec3<i32>({launch}.first_block + workgroup_id);")),
             (reads_grid, format!("let gridDim = vec3<i32>({launch}.grid_dim);")),
             // With `let`, naga folds `blockDim.x` into a module that it then finds invalid.
             (reads_block, format!("var blockDim = vec3<i32>(vec3({block_dim}));")),
-            (reads_thread, "let threadIdx = vec3<i32>(local_id);".into()),
-            (reads_rank, "let threadRank = i32(local_index);".into()),
+            (census.reads_thread(), format!("let threadIdx = vec3<i32>({local_id});")),
+            (census.reads_rank(), format!("let threadRank = {rank};")),
             (census.uses_rank, format!("let workgroupRank = i32({WORKGROUP_RANK});")),
             (census.reports(), "current_block = blockIdx;".into()),
             (trades, "first_lane = subgroup_lane & ~31u;".into()),
-            (census.counts(), "if (local_index == 0u) { atomicStore(&tally, 0); }".into()),
+            (census.counts(), "if (threadRank == 0) { atomicStore(&tally, 0); }".into()),
             (census.counts(), "workgroupBarrier();".into()),
         ];
-        let size = match self.shader.form.threads {
-            Threads::Direct => block_dim,
-            Threads::Subgroups => "block_threads".into(),
-            Threads::Folded => format!("min(block_threads, {FOLDED_INVOCATIONS}u)"),
-        };
         let mut text = format!("@compute @workgroup_size({size})\nfn {entry_point}(\n");
         text.extend(needed(inputs).map(|input| format!("    {input},\n")));
         text += ") {\n";
@@ -345,6 +367,7 @@ fn element_type(element: Element) -> String {
         Element::Quad(unit) => format!("vec4<{}>", type_name(unit.value_type())),
         Element::Atomic { signed } => format!("atomic<{}32>", if signed { 'i' } else { 'u' }),
         Element::WideAtomic => "atomic<u64>".into(),
+        Element::Plain(MemType::U16) => "u16".into(),
         Element::Plain(_) | Element::Fields => type_name(element.unit().value_type()).into(),
     }
 }

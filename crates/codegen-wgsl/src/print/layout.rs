@@ -32,10 +32,6 @@ struct Use {
     assigned: bool,
 }
 
-fn is_pure(op: Op) -> bool {
-    op.is_pure() || op == Routine::Opaque.op() || op == Routine::DoubleOpaque.op()
-}
-
 impl<'a> Layout<'a> {
     pub fn new(
         function: &Function,
@@ -87,7 +83,7 @@ impl<'a> Layout<'a> {
         let mut effects = 0;
         for inst in block.insts.iter().rev() {
             inst.blocks.iter().for_each(|inner| self.block(inner));
-            effects += u32::from(!is_pure(inst.op) && !matches!(inst.op, Op::Load(_)));
+            effects += u32::from(!Routine::is_pure(inst.op) && !matches!(inst.op, Op::Load(_)));
             let place = match self.place_within_use(inst, &used, effects) {
                 Some(outer) => {
                     self.inline.insert(inst.result());
@@ -108,8 +104,12 @@ impl<'a> Layout<'a> {
     ) -> Option<Use> {
         let &[result] = &inst.results[..] else { return None };
         let place = *used.get(&result)?;
-        let can_move =
-            is_pure(inst.op) || matches!(inst.op, Op::Load(_)) && place.effects == effects;
+        let can_move = match inst.op {
+            Op::Load(_) => place.effects == effects,
+            // Its branch follows at once.
+            op if op == Routine::MetTiny.op() => return Some(place),
+            op => Routine::is_pure(op),
+        };
         let is_nameless = self.names[result].is_none() || place.assigned;
         (can_move && is_nameless && self.uses[result] == 1 && place.depth < MAX_DEPTH)
             .then_some(place)

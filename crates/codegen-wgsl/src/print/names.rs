@@ -27,7 +27,7 @@ const RESERVED: &str = "\
     countLeadingZeros countOneBits countTrailingZeros floor fma max min round select sqrt \
     storageBarrier subgroupBallot subgroupShuffle trunc workgroupBarrier workgroupUniformLoad \
     block_y block_z dynamic_shared fused threadIdx blockIdx blockDim gridDim threadRank \
-    workgroupRank local_id local_index workgroup_id workgroups subgroup_lane";
+    workgroupRank local_id workgroup_id workgroups subgroup_lane";
 
 /// The names that nothing in a shader may take.
 pub struct Reserved<'a> {

@@ -39,14 +39,12 @@ use Spelling::*;
 pub struct Speller<'a> {
     /// The name of the uniform buffer.
     launch: &'a str,
-    /// Whether `float` keeps subnormal numbers.
-    exact: bool,
     pub needs: Vec<&'static str>,
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(launch: &'a str, exact: bool) -> Self {
-        Self { launch, exact, needs: Vec::new() }
+    pub fn new(launch: &'a str) -> Self {
+        Self { launch, needs: Vec::new() }
     }
 
     pub fn call(&mut self, name: &'static str, args: &[Expression]) -> Expression {
@@ -85,13 +83,6 @@ impl<'a> Speller<'a> {
     pub fn operation(&mut self, inst: &Inst, mut operands: Vec<Operand>, to: Type) -> Expression {
         let (ty, last) = (operands[0].ty, operands[operands.len() - 1].constant);
         let spelling = match inst.op {
-            op if self.exact
-                && ty == Type::F32
-                && let Some(name) = exact_name(op) =>
-            {
-                let written = self.apply(Call(name), operands);
-                return if op == Op::Compare(CompareOp::Fne) { written.negated() } else { written };
-            }
             Op::Unary(op) => unary(op, ty),
             Op::Binary(op @ (Shl | Sshr | Ushr)) => return self.shift(op, operands),
             Op::Binary(Add)
@@ -296,24 +287,6 @@ impl<'a> Speller<'a> {
 
 fn low_half(long: Expression) -> Expression {
     Expression::atom(format!("{}.x", long.at_least(Grip::Atom))).being_unsigned()
-}
-
-/// The function for a `float` operation whose result depends on subnormal numbers.
-fn exact_name(op: Op) -> Option<&'static str> {
-    Some(match op {
-        Op::Binary(Fadd | FaddExact) => "exact_add",
-        Op::Binary(Fsub | FsubExact) => "exact_sub",
-        Op::Binary(Fmul | FmulExact) => "exact_mul",
-        Op::Binary(Fdiv) => "exact_div",
-        Op::Unary(UnaryOp::Sqrt) => "exact_sqrt",
-        Op::Unary(UnaryOp::Floor) => "exact_floor",
-        Op::Unary(UnaryOp::Ceil) => "exact_ceil",
-        Op::Compare(CompareOp::Feq | CompareOp::Fne) => "exact_equal",
-        Op::Compare(CompareOp::Flt) => "exact_less",
-        Op::Compare(CompareOp::Fle) => "exact_less_equal",
-        Op::Fma => "exact_fma",
-        _ => return None,
-    })
 }
 
 fn unary(op: UnaryOp, ty: Type) -> Spelling {

@@ -3,7 +3,9 @@
 use std::fmt::{Display, Write};
 
 use cranelift_entity::SecondaryMap;
-use cuda2wasm_ir::{AtomicOp, BarrierKind, BinaryOp, Const, Function, Inst, Op, Type, Value};
+use cuda2wasm_ir::{
+    AtomicOp, BarrierKind, BinaryOp, Const, Function, Inst, MemType, Op, Type, Value,
+};
 use cuda2wasm_opt::{Expr, Exprs, breaks};
 use rustc_hash::FxHashSet;
 
@@ -33,7 +35,7 @@ pub fn print(
         layout: Layout::new(function, &source, |inst| {
             accessed(inst, exprs).is_some_and(|id| interface.element(id) == Element::Fields)
         }),
-        speller: Speller::new(interface.launch_name(), shader.exact_floats),
+        speller: Speller::new(interface.launch_name()),
         values: SecondaryMap::new(),
         names,
         page: Page { text: String::new(), depth: 1, source },
@@ -274,15 +276,19 @@ impl Printer<'_> {
             number = Expression::call("i32", &[number]);
         }
         let total =
-            self.speller.call("sum_over_block", &[Expression::atom("local_index == 0u"), number]);
+            self.speller.call("sum_over_block", &[Expression::atom("threadRank == 0"), number]);
         self.define(inst.result(), total);
     }
 
     fn routine(&mut self, routine: Routine, inst: &Inst) {
+        if let Some(Expr::GlobalAddr(id)) = inst.args.first().map(|&arg| self.exprs[arg]) {
+            let length = format!("arrayLength(&{})", self.interface.array(id));
+            return self.define(inst.result(), Expression::atom(length).being_unsigned());
+        }
         let mut args: Vec<Expression> =
             inst.args.iter().map(|&arg| self.get(arg).plain()).collect();
         match routine {
-            Routine::Opaque | Routine::DoubleOpaque => args.push(self.speller.launch("zero")),
+            _ if Routine::is_opaque(inst.op) => args.push(self.speller.launch("zero")),
             Routine::OutOfFuel => args.insert(0, self.speller.launch("fuel")),
             _ => {}
         }
@@ -314,7 +320,8 @@ impl Printer<'_> {
         let is_atomic = matches!(element, Element::Atomic { .. } | Element::WideAtomic);
         let name = match inst.op {
             Op::Load(_) if !is_atomic => {
-                return self.define(inst.result(), Expression::atom(place));
+                let loaded = self.loaded_from(element, Expression::atom(place));
+                return self.define(inst.result(), loaded);
             }
             Op::Store(_) if !is_atomic => {
                 return self.page.line(format_args!("{place} = {};", operands[0]));
@@ -347,6 +354,7 @@ impl Printer<'_> {
         match element {
             Element::Atomic { signed: false } => expression.unsigned(),
             Element::WideAtomic => self.speller.call("to_u64", &[expression]),
+            Element::Plain(MemType::U16) => Expression::call("u16", &[expression.unsigned()]),
             _ => expression.plain(),
         }
     }
@@ -355,6 +363,7 @@ impl Printer<'_> {
         match element {
             Element::Atomic { signed: false } => loaded.being_unsigned(),
             Element::WideAtomic => self.speller.call("from_u64", &[loaded]),
+            Element::Plain(MemType::U16) => loaded.unsigned(),
             _ => loaded,
         }
     }

@@ -69,6 +69,10 @@ fn double_sub(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
 }
 
 fn double_mul(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return soft_double_mul(a, b);
+}
+
+fn soft_double_mul(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     if (double_is_finite(a) & double_is_finite(b)) {
         let x = with_top_bit(double_number(a), 63u);
         let y = with_top_bit(double_number(b), 63u);
@@ -104,6 +108,10 @@ fn double_mul_add(a: vec2<u32>, b: vec2<u32>, c: vec2<u32>) -> vec2<u32> {
 }
 
 fn double_div(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return soft_double_div(a, b);
+}
+
+fn soft_double_div(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     let signed_zero = (a ^ b) & DOUBLE_SIGN;
     let vanishes = double_is_zero(a) | !double_is_finite(b);
     let explodes = double_is_zero(b) | !double_is_finite(a);
@@ -125,6 +133,10 @@ fn double_div(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
 }
 
 fn double_sqrt(a: vec2<u32>) -> vec2<u32> {
+    return soft_double_sqrt(a);
+}
+
+fn soft_double_sqrt(a: vec2<u32>) -> vec2<u32> {
     if (double_is_zero(a) | ulong_less_equal(DOUBLE_INFINITY, a)) {
         return select(a, DOUBLE_NAN, long_is_negative(a) & !double_is_zero(a));
     }

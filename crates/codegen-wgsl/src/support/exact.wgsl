@@ -1,5 +1,23 @@
 // `float` operations that keep subnormal numbers, which WGSL lets a device take for zero.
 
+var<private> tiny: bool;
+
+// Notes an operand so small that the device's own arithmetic might lose a subnormal number.
+fn watch(x: f32, least: f32) {
+    tiny |= (bitcast<u32>(x) << 1u) - 1u < (bitcast<u32>(least) << 1u) - 1u;
+}
+
+fn watch_divisor(x: f32) {
+    tiny |= float_magnitude(x) >= bitcast<u32>(0x1p63f);
+}
+
+// Whether the arithmetic since the last call has to be done again, exactly.
+fn met_tiny() -> bool {
+    let met = tiny;
+    tiny = false;
+    return met;
+}
+
 fn float_is_subnormal(x: f32) -> bool {
     return float_magnitude(x) - 1u < 0x007fffffu;
 }
@@ -12,6 +30,10 @@ fn with_sign_of(magnitude: u32, x: f32) -> f32 {
     return bitcast<f32>(magnitude | (bitcast<u32>(x) & 0x80000000u));
 }
 
+fn with_sign_of_both(magnitude: u32, a: f32, b: f32) -> f32 {
+    return bitcast<f32>(magnitude | ((bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000u));
+}
+
 // The least normal number in place of a subnormal one, for where only the sign counts.
 fn unflushed(x: f32) -> f32 {
     return select(x, with_sign_of(0x00800000u, x), float_is_subnormal(x));
@@ -19,52 +41,91 @@ fn unflushed(x: f32) -> f32 {
 
 // x * 2^64
 fn scaled_up(x: f32) -> f32 {
-    let from_digits = with_sign_of(bitcast<u32>(f32(float_magnitude(x)) * 0x1p-85f), x);
-    return select(x * 0x1p64f, from_digits, float_is_subnormal(x));
+    let from_digits = bitcast<f32>(float_magnitude(x) | 0x20800000u) - 0x1p-62f;
+    return select(x * 0x1p64f, with_sign_of(bitcast<u32>(from_digits), x), float_is_subnormal(x));
+}
+
+// x * 2^-64
+fn scaled_down(x: f32) -> f32 {
+    let digits = bitcast<u32>(exact_abs(x) + 0x1p-62f) - 0x20800000u;
+    let is_normal = float_magnitude(x) >= 0x20800000u;
+    return with_sign_of(select(digits, float_magnitude(x) - 0x20000000u, is_normal), x);
+}
+
+fn exact_neg(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) ^ 0x80000000u);
+}
+
+fn exact_abs(x: f32) -> f32 {
+    return bitcast<f32>(float_magnitude(x));
 }
 
 fn exact_add(a: f32, b: f32) -> f32 {
-    if (max(float_magnitude(a), float_magnitude(b)) >= 0x21800000u) {
-        return a + b;
-    }
-    let sum = scaled_up(a) + scaled_up(b);
-    let is_normal = float_magnitude(sum) >= 0x20800000u;
-    return with_sign_of(select(u32(abs(sum) * 0x1p85f), float_magnitude(sum) - 0x20000000u, is_normal), sum);
+    let are_tiny = max(float_magnitude(a), float_magnitude(b)) < bitcast<u32>(0x1p-60f);
+    return select(a + b, scaled_down(scaled_up(a) + scaled_up(b)), are_tiny);
 }
 
 fn exact_sub(a: f32, b: f32) -> f32 {
-    return exact_add(a, -b);
+    return exact_add(a, exact_neg(b));
+}
+
+// As accurate as a product and a sum that are rounded in turn.
+fn exact_mul_add(a: f32, b: f32, c: f32) -> f32 {
+    let swaps = float_magnitude(a) > float_magnitude(b);
+    let small = select(a, b, swaps);
+    let large = select(b, a, swaps);
+    let size = float_magnitude(scaled_up(small) * large);
+    let are_tiny = (size < bitcast<u32>(16.0f)) & (float_magnitude(c) < bitcast<u32>(0x1p-60f));
+    let result = fma(
+        select(small, scaled_up(small), are_tiny | float_is_subnormal(small)),
+        select(large, large * 0x1p-64f, !are_tiny & float_is_subnormal(small)),
+        select(c, scaled_up(c), are_tiny),
+    );
+    return select(result, scaled_down(result), are_tiny);
+}
+
+// The 24 digits of a finite number other than zero, and the exponent of the last.
+fn float_parts(x: f32) -> vec2<i32> {
+    let raised = bitcast<i32>(f32(i32(float_magnitude(x)))) - (149 << 23u);
+    let bits = select(i32(float_magnitude(x)), raised, float_is_subnormal(x));
+    return vec2((bits & 0x7fffff) | 0x800000, (bits >> 23u) - 150);
+}
+
+// The bits of the float nearest to digits * 2^exponent, from 26 to 30 digits and any that were lost.
+fn float_from_parts(kept: i32, lost: i32, exponent: i32) -> u32 {
+    let digits = u32(kept) | u32(lost != 0);
+    let excess = max(8 - i32(countLeadingZeros(digits)), -149 - exponent);
+    let dropped = u32(min(excess, 31));
+    let nearest = (digits + (1u << (dropped - 1u)) - 1u + ((digits >> dropped) & 1u)) >> dropped;
+    return min((u32(min(exponent + excess + 149, 255)) << 23u) + nearest, 0x7f800000u);
 }
 
 fn exact_mul(a: f32, b: f32) -> f32 {
-    let product = unflushed(a) * unflushed(b);
-    let is_tiny = float_is_subnormal(a) | float_is_subnormal(b) | (float_magnitude(product) <= 0x00800000u);
-    if (is_tiny & float_is_finite_nonzero(a) & float_is_finite_nonzero(b)) {
-        return nearest_float(float_product(a, b));
-    }
-    return product;
+    let x = float_parts(a);
+    let y = float_parts(b);
+    let middle = (x.x >> 12u) * (y.x & 0xfff) + (x.x & 0xfff) * (y.x >> 12u) + (((x.x & 0xfff) * (y.x & 0xfff)) >> 12u);
+    let kept = (((x.x >> 12u) * (y.x >> 12u)) << 6u) + (middle >> 6u);
+    let product = float_from_parts(kept, (x.x * y.x) & 0x3ffff, x.y + y.y + 18);
+    let rough = unflushed(a) * unflushed(b);
+    return select(rough, with_sign_of_both(product, a, b), float_is_finite_nonzero(a) & float_is_finite_nonzero(b));
 }
 
+// The device's quotient is within a few units, so its remainder fits a word and mends it.
 fn exact_div(a: f32, b: f32) -> f32 {
-    if (!float_is_finite_nonzero(a) | !float_is_finite_nonzero(b)) {
-        return unflushed(a) / unflushed(b);
-    }
-    let x = with_top_bit(float_number(a), 30u);
-    let y = with_top_bit(float_number(b), 30u);
-    var rest = x.digits.x;
-    var quotient = 0u;
-    for (var digit = 0; digit < 28; digit++) {
-        let fits = rest >= y.digits.x;
-        rest = select(rest, rest - y.digits.x, fits) << 1u;
-        quotient = (quotient << 1u) | u32(fits);
-    }
-    let digits = vec2(quotient | min(rest, 1u), 0u);
-    return nearest_float(Number(x.negative != y.negative, digits, x.exponent - y.exponent - 27));
+    let x = float_parts(a);
+    let y = float_parts(b);
+    let below = i32(f32(x.x) / f32(y.x) * 0x1p26f) - 48;
+    let rest = u32((x.x << 26u) - below * y.x);
+    let missing = i32(rest / u32(y.x));
+    let quotient = float_from_parts(below + missing, i32(rest) - missing * y.x, x.y - y.y - 26);
+    let rough = unflushed(a) / unflushed(b);
+    return select(rough, with_sign_of_both(quotient, a, b), float_is_finite_nonzero(a) & float_is_finite_nonzero(b));
 }
 
 fn exact_sqrt(a: f32) -> f32 {
-    let root = float_sqrt(select(a, scaled_up(a), float_is_subnormal(a)));
-    return select(root, root * 0x1p-32f, float_is_subnormal(a));
+    let is_tiny = float_magnitude(a) < bitcast<u32>(0x1p-60f);
+    let root = float_sqrt(select(a, scaled_up(a), is_tiny));
+    return select(root, root * 0x1p-32f, is_tiny);
 }
 
 fn exact_fma(a: f32, b: f32, c: f32) -> f32 {
@@ -85,15 +146,28 @@ fn exact_ceil(x: f32) -> f32 {
     return ceil(unflushed(x));
 }
 
+// Integers in the same order as the floats, with one for both zeros.
+fn tiny_rank(x: f32) -> i32 {
+    return float_rank(x) - (bitcast<i32>(x) >> 31u);
+}
+
+fn neither_is_normal(a: f32, b: f32) -> bool {
+    return ((bitcast<u32>(a) | bitcast<u32>(b)) & 0x7f800000u) == 0u;
+}
+
 fn exact_equal(a: f32, b: f32) -> bool {
     let are_zeros = (float_magnitude(a) | float_magnitude(b)) == 0u;
     return are_zeros | ((bitcast<u32>(a) == bitcast<u32>(b)) & !float_is_nan(a));
 }
 
-fn exact_less_equal(a: f32, b: f32) -> bool {
-    return exact_equal(a, b) | ((float_rank(a) < float_rank(b)) & !float_is_nan(a) & !float_is_nan(b));
+fn exact_unequal(a: f32, b: f32) -> bool {
+    return !exact_equal(a, b);
 }
 
 fn exact_less(a: f32, b: f32) -> bool {
-    return exact_less_equal(a, b) & !exact_equal(a, b);
+    return select((a < b), (tiny_rank(a) < tiny_rank(b)), neither_is_normal(a, b));
+}
+
+fn exact_less_equal(a: f32, b: f32) -> bool {
+    return select((a <= b), (tiny_rank(a) <= tiny_rank(b)), neither_is_normal(a, b));
 }

@@ -1,5 +1,9 @@
 // 32-bit operations where WGSL's own differ from CUDA's.
 
+fn int_opaque(a: i32, zero: u32) -> i32 {
+    return a ^ i32(zero);
+}
+
 fn int_div(a: i32, b: i32) -> i32 {
     return select(a / b, -1, b == 0);
 }

@@ -17,30 +17,52 @@ var<private> current_block: vec3<i32>;
 // Whether this thread has faulted, or has seen that another has.
 var<private> stopped: bool;
 
-// Records the launch's first fault.
+// Records the launch's first fault. A stray access came before whatever follows from it.
 fn fault(site: i32) {
     stopped = true;
-    loop {
-        let first = atomicCompareExchangeWeak(&report[0], 0u, u32(site) + 1u);
-        if (first.exchanged) {
-            for (var axis = 0; axis < 3; axis++) {
-                atomicStore(&report[1 + axis], u32(current_block[axis]));
-            }
-        }
-        if (first.exchanged || first.old_value != 0u) {
-            return;
-        }
+    if (atomicExchange(&report[6], 1u) == 0u) {
+        atomicStore(&report[0], u32(select(site + 1, stray, stray != 0)));
+        atomicStore(&report[1], u32(current_block.x));
+        atomicStore(&report[2], u32(current_block.y));
+        atomicStore(&report[3], u32(current_block.z));
     }
 }
 
+// One more than the site of an access far outside a buffer, or zero.
+var<private> stray: i32;
+
+fn watch_index(index: i32, length: i32, margin: i32, site: i32) {
+    stray = select(stray, site + 1, u32(index + margin) >= u32(length + 2 * margin));
+}
+
+fn get_stray() -> i32 {
+    return stray;
+}
+
+fn set_stray(earlier: i32) {
+    stray = earlier;
+}
+
+fn report_stray() {
+    if (stray != 0) {
+        fault(stray - 1);
+    }
+}
+
+// Quarters of a turn that are not paid for yet, and the fuel used so far.
 var<private> turns: vec2<u32>;
+
+// A turn of a loop that counts, inside one that does not.
+fn short_turn() {
+    turns.x++;
+}
 
 // Whether a loop with no evident end should give up.
 fn out_of_fuel(fuel: u32, site: i32) -> bool {
-    turns.x++;
-    if (turns.x == 1024u) {
-        turns = vec2(0u, turns.y + 1u);
-        if (atomicLoad(&report[0]) != 0u || (fuel != 0u && turns.y >= fuel)) {
+    turns.x += 4u;
+    if (turns.x >= 4096u) {
+        turns = vec2(0u, turns.y + turns.x / 4096u);
+        if (stray != 0 || atomicLoad(&report[0]) != 0u || (fuel != 0u && turns.y >= fuel)) {
             fault(site);
         }
     }
@@ -67,7 +89,7 @@ fn record(word: u32) {
 
 fn begin_record(kind: u32, contents: u32) {
     cursor = 0u;
-    if (stopped || atomicLoad(&report[5]) != 0u) {
+    if (stopped || stray != 0 || atomicLoad(&report[5]) != 0u) {
         return;
     }
     let start = 8u + atomicAdd(&report[4], contents + 2u);
@@ -119,16 +141,8 @@ fn string_byte(at: i32, byte: i32) {
 // allocation is harmless: it goes to the heap's first bytes, which hold nothing.
 fn locate(address: vec2<u32>, site: i32) -> i32 {
     let number = address.y + (address.x >> 31u);
-    var entry = vec2(0u);
-    if (number < arrayLength(&directory)) {
-        entry = directory[number];
-    }
-    if (address.x < entry.y) {
-        return i32(entry.x + address.x);
-    }
-    let margin = 1u << 24u;
-    if (entry.y == 0u || address.x + margin >= entry.y + 2u * margin) {
-        fault(site);
-    }
-    return 0;
+    let entry = directory[select(0u, number, number < arrayLength(&directory))];
+    let margin = select(1 << 24u, 0, entry.y == 0u);
+    watch_index(i32(address.x), i32(entry.y), margin, site);
+    return select(0, i32(entry.x + address.x), address.x < entry.y);
 }

@@ -32,6 +32,7 @@ pub const DIRECTORY_BINDING: u32 = 101;
 pub enum Routine {
     Fault,
     OutOfFuel,
+    ShortTurn,
     Clock,
     BeginPrint,
     PrintValue,
@@ -45,18 +46,68 @@ pub enum Routine {
     ReadVotes,
     WarpBallot,
     WarpShuffle,
-    Opaque,
-    DoubleOpaque,
     SetDouble,
     ListMulAdd,
     RunList,
     GetDouble,
+    WatchIndex,
+    GetStray,
+    SetStray,
+    ReportStray,
+    Watch,
+    WatchDivisor,
+    DoubleWatch,
+    DoubleWatchDivisor,
+    MetTiny,
+    // Those from here on are pure.
+    Opaque,
+    DoubleOpaque,
+    IntOpaque,
+    /// WGSL's own `arrayLength`.
+    Length,
+    ExactAdd,
+    ExactSub,
+    ExactMul,
+    ExactDiv,
+    ExactSqrt,
+    ExactMulAdd,
+    ExactFma,
+    ExactNeg,
+    ExactAbs,
+    ExactFloor,
+    ExactCeil,
+    ExactEqual,
+    ExactUnequal,
+    ExactLess,
+    ExactLessEqual,
+    ExactDoubleAdd,
+    ExactDoubleSub,
+    ExactDoubleMulAdd,
+    SoftDoubleMul,
+    SoftDoubleDiv,
+    SoftDoubleSqrt,
+    SoftDoubleFma,
 }
 
 impl Routine {
     /// The routine that an [`Op::Call`] names, once a kernel's own calls are gone.
     pub fn called(id: FuncId) -> Self {
         Self::from_repr(id.as_u32()).expect("only routines are called")
+    }
+
+    /// Whether an operation is pure, or calls a routine that is.
+    pub fn is_pure(op: Op) -> bool {
+        op.is_pure() || matches!(op, Op::Call(id) if id.as_u32() >= Self::Opaque as u32)
+    }
+
+    /// Whether an operation gives its operand, unknown to the driver.
+    pub fn is_opaque(op: Op) -> bool {
+        [Self::Opaque, Self::DoubleOpaque, Self::IntOpaque].iter().any(|routine| routine.op() == op)
+    }
+
+    /// Whether an operation has no effect but to remember a stray access.
+    pub fn notes_strays(op: Op) -> bool {
+        op == Self::WatchIndex.op() || op == Self::Locate.op()
     }
 
     pub fn op(self) -> Op {

@@ -1,5 +1,14 @@
 // Barriers that count, and warps of 32 lanes.
 
+// Gives `id`, since `zero` is 0. Lavapipe would otherwise divide to find it after each barrier.
+fn settled(id: vec3<u32>, zero: u32) -> vec3<u32> {
+    var kept = id;
+    for (var turn = 0u; turn < zero; turn++) {
+        kept *= kept;
+    }
+    return kept;
+}
+
 var<workgroup> tally: atomic<i32>;
 
 var<workgroup> tally_total: i32;

@@ -16,10 +16,11 @@ fn wgsl(text: &str) -> Wgsl {
     compile_to_wgsl(Source::new("k.cu", text), &Options::default(), WgslVariant::Fast).unwrap()
 }
 
-/// What a shader binds besides the launch, and whether it writes each.
+/// What a shader binds besides the launch and the report, and whether it writes each.
 fn plan(shader: &Shader) -> Vec<(Resource, bool)> {
     shader.bindings[1..]
         .iter()
+        .filter(|binding| !matches!(binding.resource, Resource::Report { .. }))
         .map(|binding| (binding.resource.clone(), binding.writable))
         .collect()
 }
@@ -87,6 +88,7 @@ fn a_feature_comes_before_the_same_shader_without_it() {
     for (statement, feature) in [
         ("x[threadIdx.x] = __shfl_xor_sync(~0u, x[0], 1);", Feature::Subgroups),
         ("x[threadIdx.x] *= 0.1;", Feature::F64),
+        ("((short*)x)[threadIdx.x] = 1;", Feature::Shorts),
     ] {
         let all = shaders(&format!("__global__ void k(float* x) {{ {statement} }}")).shaders;
         assert_eq!((&all[0].features[..], &all[1].features[..]), (&[feature][..], &[][..]));
@@ -97,6 +99,21 @@ fn a_feature_comes_before_the_same_shader_without_it() {
 fn a_double_that_changes_nothing_is_narrowed() {
     let text = wgsl("__global__ void k(float* x) { x[threadIdx.x] = 0.5 * x[threadIdx.x]; }").text;
     assert!(text.contains("* 0.5f") && !text.contains("double_"), "{text}");
+}
+
+#[test]
+fn arithmetic_is_watched_only_where_a_subnormal_number_can_matter() {
+    let is_watched = |expression: &str, fast_math| {
+        let text = format!("__global__ void k(float* x, int i) {{ *x = {expression}; }}");
+        let mut options = Options::default();
+        options.source.fast_math = fast_math;
+        let file = compile_to_wgsl(Source::new("k.cu", &text), &options, WgslVariant::Fast);
+        file.unwrap().text.contains("met_tiny")
+    };
+    assert!(is_watched("x[1] * x[2]", false));
+    assert!(!is_watched("x[1] * x[2]", true));
+    assert!(!is_watched("x[1] + 1", false));
+    assert!(!is_watched("i * 0.1f / 3", false));
 }
 
 #[test]

@@ -44,7 +44,17 @@ fn saxpy(
     var i = blockIdx.x * blockDim.x + threadIdx.x;
     while (i < launch.n) {
         // 4: y[i] = a * x[i] + y[i];
-        y[i] = fma(launch.a, x[i], y[i]);
+        let _1 = x[i];
+        let _2 = y[i];
+        let _3 = fma(launch.a, _1, _2);
+        watch(launch.a, 0x1p-40f);
+        watch(_1, 0x1p-40f);
+        watch(_2, 0x1p-103f);
+        var _4 = _3;
+        if (met_tiny()) {
+            _4 = exact_mul_add(launch.a, _1, _2);
+        }
+        y[i] = _4;
         i = i + step;
     }
 }
@@ -56,3 +66,61 @@ override block_z: u32 = 1;
 override dynamic_shared: u32 = 0;
 // Whether this device's `fma` rounds once.
 override fused: bool = false;
+
+// Notes an operand so small that the device's own arithmetic might lose a subnormal number.
+fn watch(x: f32, least: f32) {
+    tiny |= (bitcast<u32>(x) << 1u) - 1u < (bitcast<u32>(least) << 1u) - 1u;
+}
+
+var<private> tiny: bool;
+
+// Whether the arithmetic since the last call has to be done again, exactly.
+fn met_tiny() -> bool {
+    let met = tiny;
+    tiny = false;
+    return met;
+}
+
+// As accurate as a product and a sum that are rounded in turn.
+fn exact_mul_add(a: f32, b: f32, c: f32) -> f32 {
+    let swaps = float_magnitude(a) > float_magnitude(b);
+    let small = select(a, b, swaps);
+    let large = select(b, a, swaps);
+    let size = float_magnitude(scaled_up(small) * large);
+    let are_tiny = (size < bitcast<u32>(16.0f)) & (float_magnitude(c) < bitcast<u32>(0x1p-60f));
+    let result = fma(
+        select(small, scaled_up(small), are_tiny | float_is_subnormal(small)),
+        select(large, large * 0x1p-64f, !are_tiny & float_is_subnormal(small)),
+        select(c, scaled_up(c), are_tiny),
+    );
+    return select(result, scaled_down(result), are_tiny);
+}
+
+fn float_magnitude(x: f32) -> u32 {
+    return bitcast<u32>(x) & 0x7fffffffu;
+}
+
+// x * 2^64
+fn scaled_up(x: f32) -> f32 {
+    let from_digits = bitcast<f32>(float_magnitude(x) | 0x20800000u) - 0x1p-62f;
+    return select(x * 0x1p64f, with_sign_of(bitcast<u32>(from_digits), x), float_is_subnormal(x));
+}
+
+fn with_sign_of(magnitude: u32, x: f32) -> f32 {
+    return bitcast<f32>(magnitude | (bitcast<u32>(x) & 0x80000000u));
+}
+
+fn float_is_subnormal(x: f32) -> bool {
+    return float_magnitude(x) - 1u < 0x007fffffu;
+}
+
+// x * 2^-64
+fn scaled_down(x: f32) -> f32 {
+    let digits = bitcast<u32>(exact_abs(x) + 0x1p-62f) - 0x20800000u;
+    let is_normal = float_magnitude(x) >= 0x20800000u;
+    return with_sign_of(select(digits, float_magnitude(x) - 0x20000000u, is_normal), x);
+}
+
+fn exact_abs(x: f32) -> f32 {
+    return bitcast<f32>(float_magnitude(x));
+}

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use cuda2wasm_format::{Globals, Variable};
 use cuda2wasm_ir::GlobalKind;
-use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUresult};
+use cudarc::driver::sys::{
+    self, CUdevice_attribute as Limit, CUfunction_attribute as Attribute, CUresult,
+};
 use cudarc::driver::{CudaEvent, DriverError, result};
 
 use super::gpu::{Gpu, Memory};
@@ -91,8 +93,11 @@ impl Entry {
         let get =
             |attribute| unsafe { result::function::get_function_attribute(function, attribute) };
         let static_shared = get(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?;
-        let most = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
-        let dynamic = gpu.context.attribute(most)? - static_shared;
+        // A GPU with nothing to opt in to may give zero for the second.
+        let usual =
+            gpu.context.attribute(Limit::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?;
+        let most = Limit::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        let dynamic = gpu.context.attribute(most)?.max(usual) - static_shared;
         let opt_in = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: as above.
         unsafe { result::function::set_function_attribute(function, opt_in, dynamic) }?;

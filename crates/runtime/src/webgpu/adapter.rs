@@ -11,7 +11,7 @@ use super::queue::Queue;
 use crate::{Backend, Builder, Error, Result, lock};
 
 /// What each of a shader's features is to wgpu, and its name for people.
-const FEATURES: [(Feature, Features, &str); 3] = [
+const FEATURES: [(Feature, Features, &str); 4] = [
     (Feature::Subgroups, Features::SUBGROUP, "subgroups"),
     (Feature::F64, Features::SHADER_F64.union(Features::SHADER_INT64), "f64"),
     (
@@ -19,6 +19,7 @@ const FEATURES: [(Feature, Features, &str); 3] = [
         Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS),
         "64-bit atomics",
     ),
+    (Feature::Shorts, Features::SHADER_I16, "16-bit integers"),
 ];
 
 /// The machine's adapters, likely fastest first. Asking loads every driver, so it is done once.
@@ -116,8 +117,13 @@ pub(super) fn name_of(feature: Feature) -> &'static str {
 }
 
 /// What naga wants before a shader with these features.
-pub(super) fn enable_lines(features: &[Feature]) -> &'static str {
-    if features.contains(&Feature::F64) { "enable wgpu_f64;\n" } else { "" }
+pub(super) fn enable_lines(features: &[Feature]) -> String {
+    let line = |feature: &Feature| match feature {
+        Feature::F64 => "enable wgpu_f64;\n",
+        Feature::Shorts => "enable wgpu_int16;\n",
+        Feature::Subgroups | Feature::WideAtomics => "",
+    };
+    features.iter().map(line).collect()
 }
 
 /// Asks naga, with no device, whether it accepts a shader given only these features. The error
@@ -126,10 +132,11 @@ pub fn validate_wgsl(source: &str, features: &[Feature]) -> Result<(), String> {
     use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
     use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-    let source = enable_lines(features).to_owned() + source;
+    let source = enable_lines(features) + source;
     let capabilities =
         features.iter().fold(Capabilities::default(), |all, feature| match feature {
             Feature::Subgroups => all | Capabilities::SUBGROUP,
+            Feature::Shorts => all | Capabilities::SHADER_INT16,
             Feature::F64 => all | Capabilities::FLOAT64 | Capabilities::SHADER_INT64,
             Feature::WideAtomics => {
                 all | Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_ALL_OPS

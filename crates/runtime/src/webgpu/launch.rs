@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use cuda2wasm_format::Cause;
 use cuda2wasm_format::wgsl::{self, PADDING, Resource, Shader, Shaders, launch as record};
 
 use super::adapter::Gpu;
@@ -19,6 +20,10 @@ use crate::{Error, Launch, Place, Refusal, Result, lock};
 
 /// The turns of a loop that a thread gets for each second of a time limit.
 const TURNS_PER_SECOND: f64 = 20e6;
+/// What a launch gets on top of its time limit, since a driver may compile at the first dispatch.
+const GRACE: Duration = Duration::from_secs(3);
+/// The same for a shader that can run out of fuel, which gives a line and keeps the device.
+const GRACE_WITH_FUEL: Duration = Duration::from_secs(30);
 /// Scratch for more workgroups than fit in this would not keep a GPU any busier.
 const MAX_SCRATCH: u64 = 128 << 20;
 /// A program that sweeps shapes of launch starts afresh at this many pipelines.
@@ -140,6 +145,11 @@ impl Code {
                 stopwatch.as_ref().and_then(|it| it.marks(turn == 0, each.peek().is_none()));
             pipeline.dispatch(&self.gpu, queue, buffers, size, marks)?;
         }
+        queue.allow(launch.timeout.map(|timeout| {
+            let has_fuel = shader.faults.iter().any(|fault| fault.cause == Cause::Stopped);
+            let complaint = format!("kernel `{}` timed out after {timeout:?}", self.names[kernel]);
+            (timeout.saturating_add(if has_fuel { GRACE_WITH_FUEL } else { GRACE }), complaint)
+        }));
         if let (Some(heap), Some(buffer)) = (heap, bound.heap_to_copy_back) {
             heap.copy_back(queue, &buffer);
         }

@@ -40,7 +40,7 @@ impl Driver for WebGpu {
         let mut description = format!("{} on {:?}", info.name, info.backend);
         if !features.is_empty() {
             let names = features.iter().map(|&feature| adapter::name_of(feature));
-            description += &format!(", with {}", names.collect::<Vec<_>>().join(" and "));
+            description += &format!(", with {}", names.collect::<Vec<_>>().join(", "));
         }
         Properties {
             backend: Backend::WebGpu,

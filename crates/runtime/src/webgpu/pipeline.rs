@@ -26,7 +26,7 @@ impl Pipeline {
         let mut constants: Vec<_> = overrides::BLOCK_DIM.into_iter().zip(block).collect();
         constants.push((overrides::DYNAMIC_SHARED, launch.shared.into()));
         constants.push((overrides::FUSED, fuses(gpu, queue)?.into()));
-        let source = enable_lines(&shader.features).to_owned() + source;
+        let source = enable_lines(&shader.features) + source;
         let pipeline =
             Self::compile(gpu, source, &shader.entry_point, &shader.bindings, &constants);
         queue.check()?;

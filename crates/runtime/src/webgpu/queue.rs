@@ -1,7 +1,9 @@
 //! Commands, gathered into few submissions, and the errors that wgpu reports for them.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
@@ -20,6 +22,16 @@ struct Trouble {
     lost: Option<String>,
 }
 
+/// How long the launches since the last wait may take.
+#[derive(Default)]
+enum Patience {
+    #[default]
+    NoLaunch,
+    /// With what to say if they take longer.
+    Limited(Duration, String),
+    Endless,
+}
+
 pub(super) struct Queue {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -30,6 +42,7 @@ pub(super) struct Queue {
     records: Vec<u8>,
     record_buffer: Buffer,
     record_alignment: usize,
+    patience: Patience,
     trouble: Arc<Mutex<Trouble>>,
 }
 
@@ -53,6 +66,7 @@ impl Queue {
             records: Vec::new(),
             record_buffer: new_buffer(device, RECORD_BYTES, usage),
             record_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
+            patience: Patience::NoLaunch,
             trouble,
         }
     }
@@ -164,8 +178,31 @@ impl Queue {
     }
 
     fn wait(&mut self) -> Result<()> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(Error::device)?;
+        let (timeout, complaint) = match mem::take(&mut self.patience) {
+            Patience::Limited(timeout, complaint) => (Some(timeout), complaint),
+            _ => (None, String::new()),
+        };
+        match self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout }) {
+            Err(wgpu::PollError::Timeout) => {
+                // Dropping the queue would wait for a dispatch that may never end.
+                mem::forget(self.queue.clone());
+                lock(&self.trouble).lost = Some(complaint);
+            }
+            polled => drop(polled.map_err(Error::device)?),
+        }
         self.check()
+    }
+
+    /// Gives a launch its time. WebGPU cannot stop one, so passing a limit costs the device.
+    pub fn allow(&mut self, limit: Option<(Duration, String)>) {
+        self.patience = match (mem::take(&mut self.patience), limit) {
+            (Patience::NoLaunch, Some((time, complaint))) => Patience::Limited(time, complaint),
+            (Patience::Limited(earlier, _), Some((time, complaint))) => Patience::Limited(
+                earlier.saturating_add(time),
+                complaint + ", or one before it did",
+            ),
+            _ => Patience::Endless,
+        };
     }
 
     /// A copy of a buffer as it is after every command so far, to [`read`](Self::read) later.

@@ -9,6 +9,7 @@ mod slices;
 mod soft_fma;
 mod stored;
 mod streams;
+mod subnormals;
 mod webgpu;
 
 use std::io::{self, Write};

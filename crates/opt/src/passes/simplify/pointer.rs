@@ -64,7 +64,7 @@ pub fn compare(f: &mut Folder, op: CompareOp, a: Value, b: Value) -> Option<Valu
 pub fn literal(f: &mut Folder, pointer: Value, access: Access, context: &Context) -> Option<Value> {
     let (base, offset) = f.exprs.base_and_offset(pointer);
     let Expr::GlobalAddr(id) = f.exprs[base] else { return None };
-    let (global, start) = (&context.globals[id], u32::try_from(offset).ok()?);
+    let (global, start) = (context.globals.get(id)?, u32::try_from(offset).ok()?);
     let end = start.checked_add(access.ty.size())?;
     if global.kind != GlobalKind::Literal || access.volatile || end > global.size {
         return None;
