@@ -24,6 +24,13 @@ const besideRuntime = {
     onResolve({ filter: /^cuda2wasm$/ }, () => ({ path: "./index.js", external: true })),
 };
 
+/** Terser's own names vary from file to file, so the worker's would not compress with the runtime's. */
+function shortName(index) {
+  const letters = "etnrsioacludfhpmgbwyvkxETNRSIOACLUDFHPMGBWYVKX";
+  const rest = Math.floor(index / letters.length);
+  return letters[index % letters.length] + (rest ? shortName(rest - 1) : "");
+}
+
 /** Bundles code that a page downloads. Terser's output is the smaller once it is compressed. */
 async function forPages(name, entry, options = {}) {
   const settings = {
@@ -37,6 +44,7 @@ async function forPages(name, entry, options = {}) {
     module: true,
     ecma: 2020,
     compress: { passes: 2 },
+    mangle: { nth_identifier: { get: shortName } },
     sourceMap: settings.sourcemap && { content: "inline", url: `${name}.js.map` },
   });
   writeFileSync(`dist/${name}.js`, code);

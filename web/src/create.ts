@@ -7,9 +7,9 @@ import { readModule, type ModuleSource } from "./module.ts";
 import { printToConsole } from "./platform.ts";
 import { openWasm, type WasmOptions } from "./wasm/driver.ts";
 import { findAdapter, isSoftware, openAdapter, runsAll } from "./webgpu/adapter.ts";
-import { openWebGpu, type WebGpuOptions } from "./webgpu/driver.ts";
+import { openWebGpu } from "./webgpu/driver.ts";
 
-export interface DeviceOptions extends WasmOptions, WebGpuOptions {
+export interface DeviceOptions extends WasmOptions {
   /** By default `auto`: WebGPU if there is a real GPU that runs the module, and otherwise wasm. */
   backend?: Backend | "auto" | undefined;
   /** The module whose every kernel `auto` must be able to run. */
@@ -32,7 +32,7 @@ async function open(options: DeviceOptions): Promise<Driver> {
   const { backend = "auto", gpuDevice } = options;
   if (backend === "wasm") return openWasm(options);
   if (backend === "webgpu") {
-    return openWebGpu(gpuDevice ?? (await openAdapter(await findAdapter())), !gpuDevice, options);
+    return openWebGpu(gpuDevice ?? (await openAdapter(await findAdapter())), !gpuDevice);
   }
   if (backend !== "auto") {
     const message = `there is no back end \`${backend}\`, only \`wasm\`, \`webgpu\` and \`auto\``;
@@ -40,12 +40,12 @@ async function open(options: DeviceOptions): Promise<Driver> {
   }
   const module = options.for === undefined ? undefined : await readModule(options.for);
   if (gpuDevice) {
-    return runsAll(gpuDevice, module) ? openWebGpu(gpuDevice, false, options) : openWasm(options);
+    return runsAll(gpuDevice, module) ? openWebGpu(gpuDevice, false) : openWasm(options);
   }
   try {
     const adapter = await findAdapter();
     if (!isSoftware(adapter) && runsAll(adapter, module)) {
-      return await openWebGpu(await openAdapter(adapter), true, options);
+      return await openWebGpu(await openAdapter(adapter), true);
     }
   } catch (error) {
     if (!(error instanceof DeviceError) || error.code === "module") throw error;

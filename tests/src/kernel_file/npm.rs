@@ -134,7 +134,6 @@ fn job(
         "buffers": bindings.arrays().iter().map(buffer).collect::<Result<Vec<_>>>()?,
         "variables": set,
         "expected": Vec::from_iter(expected.filter(|name| bindings.array(name).is_err())),
-        "strays": launch.fault == Some(Cause::Access),
     }))
 }
 

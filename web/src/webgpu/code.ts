@@ -62,12 +62,10 @@ export class Code implements Program {
 
   /** The index of the first shader that fits. */
   #choose(request: Request): number {
-    const { queue, buffers, checkAccesses } = this.#gpu;
+    const { queue, buffers } = this.#gpu;
     const { shaders, refusal } = this.#shaders.kernels[request.kernel]!;
-    const first = checkAccesses ? shaders.length - 1 : 0;
     const found = shaders.findIndex(
-      (shader, index) =>
-        index >= first &&
+      (shader) =>
         isWithinLimits(queue.device, shader, request.shape) &&
         canBind(shader, request, buffers.live),
     );

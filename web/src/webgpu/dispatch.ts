@@ -24,7 +24,6 @@ export interface Gpu {
   buffers: Buffers;
   /** Whether `fma` rounds once. */
   fused: boolean;
-  checkAccesses: boolean;
 }
 
 /** A shader, compiled for one shape of block. */
@@ -54,14 +53,7 @@ export async function dispatch(
   }
   const timing = stopwatch?.stop() ?? 0;
   copyBack?.();
-  report?.keep(request);
-  try {
-    const [time] = await Promise.all([timing, queue.ended()]);
-    await report?.deliver(context);
-    return time;
-  } finally {
-    report?.destroy();
-  }
+  return (await Promise.all([timing, report?.deliver(context), queue.ended()]))[0];
 }
 
 interface Bound {

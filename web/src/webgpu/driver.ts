@@ -8,28 +8,19 @@ import { Code } from "./code.ts";
 import { Buffers, pipelineOf, runOnce } from "./memory.ts";
 import { Queue } from "./queue.ts";
 
-export interface WebGpuOptions {
-  /** On WebGPU, use the slow shaders in which a stray access never touches a buffer. */
-  checkAccesses?: boolean | undefined;
-}
-
 /** Leaves its cell other than zero if `fma` rounds once. */
 const FUSED_PROBE = `
 @group(0) @binding(0) var<storage, read_write> cell: f32;
 @compute @workgroup_size(1) fn main() { cell = fma(cell + 4097.0, cell + 4097.0, cell - 16785408.0); }`;
 
 /** `owned` says whether the device is ours to destroy. */
-export async function openWebGpu(
-  device: GPUDevice,
-  owned: boolean,
-  options: WebGpuOptions,
-): Promise<Driver> {
+export async function openWebGpu(device: GPUDevice, owned: boolean): Promise<Driver> {
   const queue = new Queue(device);
   const buffers = new Buffers(queue);
   const cell = buffers.kept("word", 4);
   runOnce(queue, pipelineOf(queue, FUSED_PROBE), [{ buffer: cell }]);
   const fused = new Uint32Array(await buffers.read(cell))[0] !== 0;
-  const gpu = { queue, buffers, fused, checkAccesses: options.checkAccesses ?? false };
+  const gpu = { queue, buffers, fused };
 
   const { vendor, architecture, description } = infoOf(device);
   return {

@@ -86,7 +86,12 @@ export class Buffers {
   async read(buffer: GPUBuffer, offset = 0, length = buffer.size): Promise<ArrayBuffer> {
     const skipped = offset % 4;
     const snapshot = this.#queue.snapshot(buffer, offset - skipped, roundUp(skipped + length, 4));
-    return this.#queue.take(snapshot, (bytes) => bytes.slice(skipped, skipped + length));
+    try {
+      await this.#queue.ended();
+      return await this.#queue.read(snapshot, (bytes) => bytes.slice(skipped, skipped + length));
+    } finally {
+      snapshot.destroy();
+    }
   }
 
   destroyAll(): void {

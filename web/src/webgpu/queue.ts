@@ -5,6 +5,9 @@ import { roundUp } from "../format/types.ts";
 
 /** Room for the launch records of one submission. */
 const RECORD_BYTES = 256 << 10;
+/** Room for what the launches of one submission report. */
+const RECEIPT_BYTES = 4096;
+const MAX_IDLE_RECEIPTS = 8;
 
 /** Commands that have not been submitted. */
 interface Batch {
@@ -13,8 +16,13 @@ interface Batch {
   pass?: GPUComputePassEncoder | undefined;
   /** Buffers to destroy once the commands are submitted. */
   spent: GPUBuffer[];
-  ended: Promise<void>;
-  settle(ending: Promise<void>): void;
+  /** It is mapped to tell that the commands have run, which on a lost device fails. */
+  receipt: GPUBuffer;
+  /** Bytes that commands copy to it. */
+  noted: number;
+  /** Gives those bytes. */
+  ended: Promise<ArrayBuffer>;
+  settle(ending: Promise<ArrayBuffer>): void;
 }
 
 export class Queue {
@@ -28,8 +36,7 @@ export class Queue {
   #batch: Batch | undefined;
   /** What WebGPU has to say about the calls since the last submission. */
   #verdicts: Promise<GPUError | null>[] = [];
-  /** Buffers whose mapping tells that a submission has ended, which on a lost device it fails to. */
-  readonly #fences: GPUBuffer[] = [];
+  readonly #idleReceipts: GPUBuffer[] = [];
   /** The first failure that nobody was told of. The next to wait is. */
   #untold: unknown;
 
@@ -100,25 +107,30 @@ export class Queue {
 
   /** A copy of whole words of a buffer, as they are after every command so far. */
   snapshot(source: GPUBuffer, offset = 0, size = source.size): GPUBuffer {
-    const copy = this.buffer(size, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+    const copy = this.#readable(size);
     this.encoder().copyBufferToBuffer(source, offset, copy, 0, size);
     return copy;
   }
 
   /** Looks at a snapshot whose submission has ended. */
   async read<T>(snapshot: GPUBuffer, view: (bytes: ArrayBuffer) => T): Promise<T> {
-    await this.#map(snapshot);
+    try {
+      await snapshot.mapAsync(GPUMapMode.READ);
+    } catch (error) {
+      // Nobody else can unmap it, so an abort means that the device is gone.
+      if ((error as Error).name === "AbortError") this.failure ??= lostError(messageOf(error));
+      throw this.failure ?? new DeviceError("device", `the device failed: ${messageOf(error)}`);
+    }
     return view(snapshot.getMappedRange());
   }
 
-  /** Waits for a new snapshot, looks at it and destroys it. */
-  async take<T>(snapshot: GPUBuffer, view: (bytes: ArrayBuffer) => T): Promise<T> {
-    try {
-      await this.ended();
-      return await this.read(snapshot, view);
-    } finally {
-      snapshot.destroy();
-    }
+  /** The first few bytes of a buffer, once every command so far has run. It needs no snapshot. */
+  async note(source: GPUBuffer, size: number): Promise<ArrayBuffer> {
+    if (this.#open().noted + size > RECEIPT_BYTES) this.flush();
+    const batch = this.#open();
+    const offset = (batch.noted += size) - size;
+    this.encoder().copyBufferToBuffer(source, 0, batch.receipt, offset, size);
+    return (await batch.ended).slice(offset, offset + size);
   }
 
   /** Settles when every command so far has run. */
@@ -134,60 +146,52 @@ export class Queue {
   flush(): void {
     const batch = this.#batch;
     if (!batch) return;
-    const fence =
-      this.#fences.pop() ?? this.buffer(4, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
     this.guard(() => {
       batch.pass?.end();
-      batch.encoder.clearBuffer(fence);
       this.device.queue.writeBuffer(this.#recordBuffer, 0, this.#records, 0, this.#recorded);
       this.device.queue.submit([batch.encoder.finish()]);
     });
     for (const buffer of batch.spent) buffer.destroy();
-    batch.settle(this.#wait(fence, this.#verdicts));
+    batch.settle(this.#wait(batch.receipt, this.#verdicts));
     [this.#batch, this.#recorded, this.#verdicts] = [undefined, 0, []];
   }
 
   end(failure: DeviceError): void {
     this.failure = failure;
     this.flush();
-    for (const buffer of [this.#recordBuffer, ...this.#fences]) buffer.destroy();
+    for (const buffer of [this.#recordBuffer, ...this.#idleReceipts]) buffer.destroy();
+  }
+
+  #readable(size: number): GPUBuffer {
+    return this.buffer(size, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
   }
 
   #open(): Batch {
     this.check();
     if (this.#batch) return this.#batch;
+    const encoder = this.device.createCommandEncoder();
+    const receipt = this.#idleReceipts.pop() ?? this.#readable(RECEIPT_BYTES);
+    encoder.clearBuffer(receipt);
     let settle!: Batch["settle"];
-    const ended = new Promise<void>((resolve) => (settle = resolve));
+    const ended = new Promise<ArrayBuffer>((resolve) => (settle = resolve));
     ended.catch((error) => (this.#untold ??= error));
     queueMicrotask(() => this.flush());
-    return (this.#batch = {
-      encoder: this.device.createCommandEncoder(),
-      spent: [],
-      ended,
-      settle,
-    });
+    return (this.#batch = { encoder, spent: [], receipt, noted: 0, ended, settle });
   }
 
-  async #wait(fence: GPUBuffer, verdicts: Promise<GPUError | null>[]): Promise<void> {
-    const [errors] = await Promise.all([Promise.all(verdicts), this.#map(fence)]);
-    fence.unmap();
-    this.#fences.push(fence);
+  async #wait(receipt: GPUBuffer, verdicts: Promise<GPUError | null>[]): Promise<ArrayBuffer> {
+    const [errors, notes] = await Promise.all([
+      Promise.all(verdicts),
+      this.read(receipt, (bytes) => bytes.slice(0)),
+    ]);
+    receipt.unmap();
+    if (this.failure || this.#idleReceipts.length === MAX_IDLE_RECEIPTS) receipt.destroy();
+    else this.#idleReceipts.push(receipt);
     this.check();
     // Later errors follow from the first.
     const error = errors.find(Boolean);
-    if (error instanceof GPUOutOfMemoryError) {
-      throw new DeviceError("out-of-memory", `out of device memory: ${error.message}`);
-    }
-    if (error) throw new DeviceError("device", `the device failed: ${error.message}`);
-  }
-
-  async #map(buffer: GPUBuffer): Promise<void> {
-    try {
-      await buffer.mapAsync(GPUMapMode.READ);
-    } catch (error) {
-      // Nobody else can unmap it, so an abort means that the device is gone.
-      if ((error as Error).name === "AbortError") this.failure ??= lostError(messageOf(error));
-      throw this.failure ?? new DeviceError("device", `the device failed: ${messageOf(error)}`);
-    }
+    if (!error) return notes;
+    const code = error instanceof GPUOutOfMemoryError ? "out-of-memory" : "device";
+    throw new DeviceError(code, `the device failed: ${error.message}`);
   }
 }

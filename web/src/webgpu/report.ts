@@ -31,7 +31,7 @@ export class Report {
   readonly #queue: Queue;
   readonly #buffers: Buffers;
   readonly #prints: boolean;
-  /** The report, and the allocations that its strings are likely to lie in, by number. */
+  /** The allocations that its strings are likely to lie in, by number. */
   readonly #snapshots = new Map<number, GPUBuffer>();
 
   /** Adds the command that empties it. */
@@ -44,27 +44,26 @@ export class Report {
     queue.encoder().clearBuffer(this.binding.buffer, 0, HEADER_BYTES);
   }
 
-  /** Keeps it, after the last dispatch, from whatever later launches do. */
-  keep({ globals, pointers }: Request): void {
-    this.#snapshots.set(
-      OWN_NUMBER,
-      this.#queue.snapshot(this.binding.buffer, 0, this.binding.size),
-    );
-    for (const number of new Set(this.#prints ? [globals, ...pointers].map(numberOf) : [])) {
-      this.#snapshots.set(number, this.#queue.snapshot(this.#buffers.live.get(number)!));
+  /** Follows the last dispatch. Once the launch has ended, it prints its text and fails with its fault. */
+  async deliver(context: Context): Promise<void> {
+    const [queue, { buffer }, { globals, pointers }] = [this.#queue, this.binding, context.request];
+    if (!this.#prints)
+      return this.#explain(new Uint32Array(await queue.note(buffer, HEADER_BYTES)), context);
+    // Later launches may change or free these.
+    const own = queue.snapshot(buffer);
+    for (const number of new Set([globals, ...pointers].map(numberOf))) {
+      this.#snapshots.set(number, queue.snapshot(this.#buffers.live.get(number)!));
+    }
+    try {
+      await queue.ended();
+      const all = await queue.read(own, (bytes) => new Uint32Array(bytes));
+      await this.#explain(all.subarray(0, Word.records + all[Word.used]!), context);
+    } finally {
+      for (const snapshot of [own, ...this.#snapshots.values()]) snapshot.destroy();
     }
   }
 
-  destroy(): void {
-    for (const snapshot of this.#snapshots.values()) snapshot.destroy();
-  }
-
-  /** Once the launch has ended, prints its text and fails with its fault. */
-  async deliver({ name, shader, files, request }: Context): Promise<void> {
-    const words = await this.#queue.read(this.#snapshots.get(OWN_NUMBER)!, (bytes) => {
-      const all = new Uint32Array(bytes);
-      return all.slice(0, Word.records + all[Word.used]!);
-    });
+  async #explain(words: Uint32Array, { name, shader, files, request }: Context): Promise<void> {
     const fail = (cause: Cause, block: Triple, place?: Place) =>
       faultError({ kernel: name, cause, block, blocks: 1 }, place, request.timeout);
 

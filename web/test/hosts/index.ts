@@ -12,7 +12,7 @@ export const ROOT = dirname(createRequire(import.meta.url).resolve("cuda2wasm/pa
 
 /** What portable code is told of its host. */
 export interface Setting {
-  options: Pick<DeviceOptions, "backend" | "threads" | "checkAccesses" | "relaxedSimd">;
+  options: Pick<DeviceOptions, "backend" | "threads">;
   /** Whether workers share memory. */
   isolated: boolean;
   browser?: BrowserName;

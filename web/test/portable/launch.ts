@@ -23,8 +23,6 @@ export interface Job {
   variables: Record<string, string>;
   /** The variables to give back. */
   expected: string[];
-  /** Whether it is to make a wild access. */
-  strays: boolean;
 }
 
 export interface Outcome {
@@ -35,15 +33,13 @@ export interface Outcome {
 }
 
 /** Launches share a device, so one that follows a fault shows that it is still usable. */
-const devices = new Map<boolean, Device>();
+let kept: Device | undefined;
 
 export default async function run(
   { options }: Setting,
   [wasm, job]: [string, Job],
 ): Promise<Outcome> {
-  const checkAccesses = job.strays && options.backend === "webgpu";
-  const device = devices.get(checkAccesses) ?? (await createDevice({ ...options, checkAccesses }));
-  devices.set(checkAccesses, device);
+  const device = (kept ??= await createDevice(options));
   using module = await device.load(fromHex(wasm));
   const kernel = module.kernel(job.kernel);
   const variable = (name: string) =>
@@ -65,6 +61,9 @@ export default async function run(
   for (const [name, bytes] of Object.entries(job.variables))
     module.writeVariable(name, valueOf(variable(name), bytes));
 
+  // Fuel is reckoned for a GPU, and SwiftShader would take minutes to use it up.
+  if (device.gpuDevice) job.launch.timeout! /= 100;
+
   const outcome: Outcome = { printed: "", buffers: [], variables: {} };
   try {
     const values = kernel.params.map(({ type }, index) => valueOf(type, job.arguments[index]!));
@@ -78,7 +77,7 @@ export default async function run(
       fault: error.fault,
     };
     if (error.code === "lost") {
-      devices.delete(checkAccesses);
+      kept = undefined;
       return outcome;
     }
   }
