@@ -10,8 +10,6 @@ import { compileOperators } from "./operators.mjs";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-for (const name of ["checker", "compiler"])
-  copyFileSync(`build/bindings/${name}_bg.wasm`, `dist/${name}.wasm`);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../${licence}`, licence);
 
 /** @type {import("esbuild").BuildOptions} */
@@ -52,6 +50,16 @@ async function forPages(name, entry, options = {}) {
   return code;
 }
 
+function runTool(path, ...words) {
+  execFileSync(process.execPath, [`node_modules/${path}`, ...words], { stdio: "inherit" });
+}
+
+// Functions with like names have like code, which compresses better side by side.
+for (const name of ["checker", "compiler"]) {
+  const passes = ["--reorder-functions-by-name", "--strip-debug"];
+  runTool("binaryen/bin/wasm-opt", `build/bindings/${name}_bg.wasm`, ...passes, "-o", `dist/${name}.wasm`);
+}
+
 const worker = await forPages("worker", "src/wasm/worker/main.ts", {
   format: "iife",
   sourcemap: false,
@@ -77,5 +85,4 @@ await build({
   packages: "external",
 });
 
-const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.build.json"];
-execFileSync(process.execPath, tsc, { stdio: "inherit" });
+runTool("typescript/bin/tsc", "--project", "tsconfig.build.json");

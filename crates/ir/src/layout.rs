@@ -4,8 +4,8 @@ use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use cuda2wasm_format::{Globals, Variable, abi};
 
 use crate::{
-    BarrierKind, Diagnostic, FuncId, Function, Global, GlobalId, GlobalKind, Module, Op, Slot,
-    Span, Symbol,
+    BarrierKind, Diagnostic, FuncId, Function, Global, GlobalId, GlobalKind, Module, Op, Order,
+    Slot, Span, Symbol,
 };
 
 /// The most bytes of `__device__` and `__constant__` data in a module.
@@ -165,7 +165,7 @@ pub fn static_shared(
         });
     }
     // The most aligned go first, so that padding never takes a kernel over the limit.
-    used.sort_by_key(|&id| (std::cmp::Reverse(placed(module, id).align), id));
+    used.order_by_key(|&id| (std::cmp::Reverse(placed(module, id).align), id));
     used.dedup();
     let variables = used.into_iter().map(|id| placed(module, id));
     Layout::place(variables, "this kernel's `__shared__` variables", MAX_STATIC_SHARED)
@@ -191,7 +191,7 @@ impl GlobalsBlock {
         };
         let mut ids: Vec<GlobalId> = globals.keys().filter(|&id| !shared(id)).collect();
         // Zeros that a variable ends with need no data if nothing with data comes after them.
-        ids.sort_by_key(|&id| {
+        ids.order_by_key(|&id| {
             let Global { init, relocations, size, .. } = &globals[id];
             (init.is_empty() && relocations.is_empty(), size.saturating_sub(init.len() as u32))
         });

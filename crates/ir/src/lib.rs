@@ -13,6 +13,7 @@ mod function;
 pub mod layout;
 mod module;
 mod op;
+mod order;
 pub mod schedule;
 mod source;
 pub mod text;
@@ -29,6 +30,7 @@ pub use op::{
     Access, AtomicOp, Axis, BarrierKind, BinaryOp, CompareOp, Conversion, Op, ShuffleMode, Special,
     UnaryOp,
 };
+pub use order::Order;
 pub use source::{Expansion, ExpansionId, Locator, Position, SourceFile, SourceMap, Span};
 pub use types::{Const, MemType, Space, Type};
 pub use verify::{Rule, VerifyError, verify, verify_function};

@@ -1,7 +1,7 @@
 //! The passes, in the order in which they run.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use cuda2wasm_ir::{Diagnostic, FuncId, Function, Module, Span, verify_function};
+use cuda2wasm_ir::{Diagnostic, FuncId, Function, Module, Order, Span, verify_function};
 
 use crate::passes::{self, Context};
 use crate::program::{drop_unreachable, inline_calls, resolve_indirect_calls};
@@ -154,7 +154,7 @@ pub fn tidy(function: &mut Function) {
 /// The name of every pass, in alphabetical order.
 pub fn pass_names() -> Vec<&'static str> {
     let mut names: Vec<_> = all_passes().map(|(pass, _)| pass.name).chain([INLINE]).collect();
-    names.sort_unstable();
+    names.order();
     names.dedup();
     names
 }

@@ -1,7 +1,7 @@
 //! What needs the whole module: inlining, and dropping or resolving calls.
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-use cuda2wasm_ir::{Block, FuncId, Function, Inst, Module, Op, Slot, Symbol, Value};
+use cuda2wasm_ir::{Block, FuncId, Function, Inst, Module, Op, Order, Slot, Symbol, Value};
 
 use crate::analysis::{Expr, Exprs};
 use crate::edit::{Renamer, Replacements};
@@ -71,7 +71,7 @@ pub fn drop_unreachable(module: &mut Module) {
     if kept.len() == module.functions.len() {
         return;
     }
-    kept.sort_unstable();
+    kept.order();
     let renumber = |id: &mut FuncId| *id = FuncId::new(kept.partition_point(|kept| kept < id));
     module.functions = kept.iter().map(|&id| std::mem::take(&mut module.functions[id])).collect();
     module.kernels.iter_mut().for_each(|kernel| renumber(&mut kernel.function));

@@ -15,7 +15,6 @@ fn main() -> Result<()> {
             .web(true)?
             .omit_default_module_path(true)
             .reset_state_function(true)
-            .remove_name_section(true)
             .remove_producers_section(true)
             .generate(folder)
     })

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use cuda2wasm_format::Cause;
-use cuda2wasm_ir::Span;
+use cuda2wasm_ir::{Order, Span};
 use wasm_encoder::{Encode, Instruction, ValType};
 
 use super::{Code, Item, Precision, Ty, Var};
@@ -149,7 +149,7 @@ fn assign_locals(
     let lifetimes = lifetimes(items);
     let mut order: Vec<_> =
         vars.keys().skip(params).filter_map(|var| Some((lifetimes[var]?, var))).collect();
-    order.sort_unstable_by_key(|&(lifetime, _)| lifetime);
+    order.order_by_key(|&(lifetime, _)| lifetime);
 
     let mut locals = SecondaryMap::new();
     let mut busy: [BinaryHeap<Reverse<(usize, u32)>>; 5] = Default::default();

@@ -17,7 +17,7 @@ use std::borrow::Cow;
 use cuda2wasm_format::{Cause, Cooperative, Path};
 use cuda2wasm_ir::layout::Needs;
 use cuda2wasm_ir::schedule::Schedule;
-use cuda2wasm_ir::{Diagnostic, Kernel, Module, dispatch, layout};
+use cuda2wasm_ir::{Diagnostic, Kernel, Module, Order, dispatch, layout};
 
 use crate::assemble::Assembler;
 use crate::code::{Code, FuncIndex, Node, Ty};
@@ -42,7 +42,7 @@ impl<'a> Resumable<'a> {
     pub fn compile(&self, assembler: &mut Assembler, kernel: &Kernel) -> Result<(), Diagnostic> {
         let mut reached = layout::reached_functions(&self.module, kernel.function);
         // The order of segments in the table is the order of turns.
-        reached.sort_unstable();
+        reached.order();
         let plan = Plan::new(&self.module, &self.schedule, kernel, &reached, assembler)?;
         for id in reached {
             let planned = &plan.functions[&id];

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
 use cuda2wasm_ir::schedule::{Schedule, Turns, names_partners};
-use cuda2wasm_ir::{Block, Function, Inst, Op, Span, Type, Value};
+use cuda2wasm_ir::{Block, Function, Inst, Op, Order, Span, Type, Value};
 
 /// An index into a function's segments, which are in program order.
 pub type SegmentId = usize;
@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
                 life.first < life.last && matches!(self.homes[value], Home::None)
             })
             .collect();
-        order.sort_by_key(|(lifetime, _)| lifetime.first);
+        order.order_by_key(|(lifetime, _)| lifetime.first);
         let mut busy: [BinaryHeap<Reverse<(usize, u32)>>; 2] = Default::default();
         for (Lifetime { first, last }, value) in order {
             let wide = matches!(function.types[value], Type::I64 | Type::F64);
@@ -157,7 +157,7 @@ fn lifetimes(
 ) -> SecondaryMap<Value, Option<Lifetime>> {
     let mut lifetimes = SecondaryMap::new();
     function.body.params.iter().for_each(|&v| lifetimes[v] = Some(Lifetime { first: 0, last: 0 }));
-    loops.sort_by_key(|&(start, _)| Reverse(start));
+    loops.order_by_key(|&(start, _)| Reverse(start));
     let mut open: Vec<(SegmentId, SegmentId)> = Vec::new();
     for (index, steps) in segments.iter().enumerate() {
         open.retain(|&(_, end)| index <= end);

@@ -1,6 +1,6 @@
 //! An arm that few lanes take, or that SIMD does badly, run as scalar code for one lane after another.
 
-use cuda2wasm_ir::{BinaryOp, Block, Inst, Op, Special, Value};
+use cuda2wasm_ir::{BinaryOp, Block, Inst, Op, Order, Special, Value};
 use rustc_hash::FxHashSet;
 
 use super::rows::Row;
@@ -53,7 +53,7 @@ impl<'a> Sparse<'a> {
             inst.for_each_use(&mut |value| inputs.extend(own.insert(value).then_some(value)));
         }
         // What varies goes first, where the slots are.
-        inputs.sort_by_key(|&input| !varies(input));
+        inputs.order_by_key(|&input| !varies(input));
         let sparse = Self { block, inputs, outputs };
         (sparse.passed(varies) <= MOST_PASSED).then_some(sparse)
     }

@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cuda2wasm_ir::BinaryOp::{Fadd, FaddExact, Fmul, FmulExact, Fsub, FsubExact};
-use cuda2wasm_ir::{Block, Builder, Function, Inst, Op, Type, UnaryOp, Value};
+use cuda2wasm_ir::{Block, Builder, Function, Inst, Op, Order, Type, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 
 use crate::support::Routine;
@@ -65,7 +65,7 @@ fn block(outer: &mut Builder, body: &mut Block, uses: &SecondaryMap<Value, u32>)
 
 /// Emits pure instructions round by round.
 fn emit(b: &mut Builder, mut stretch: Vec<(Stage, Inst)>, uses: &SecondaryMap<Value, u32>) {
-    stretch.sort_by_key(|&(stage, _)| stage);
+    stretch.order_by_key(|&(stage, _)| stage);
     for part in stretch.chunk_by(|x, y| x.0 == y.0).flat_map(|stage| stage.chunks(MAX_BATCH)) {
         match part {
             [((_, true), _), _, ..] => batch(b, part.iter().map(|(_, inst)| inst).collect(), uses),

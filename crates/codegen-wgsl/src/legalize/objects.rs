@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use cuda2wasm_format::wgsl::launch;
 use cuda2wasm_ir::{
-    Conversion, Function, GlobalId, GlobalKind, Inst, Module, Op, Slot, Span, Type, Value,
+    Conversion, Function, GlobalId, GlobalKind, Inst, Module, Op, Order, Slot, Span, Type, Value,
 };
 use cuda2wasm_opt::{Expr, Exprs, Graph, for_each_merge};
 use smallvec::SmallVec;
@@ -77,7 +77,7 @@ impl Objects {
     /// Every object of every pointer, in order.
     pub fn all(&self) -> Vec<Object> {
         let mut all: Vec<Object> = self.0.values().flatten().copied().collect();
-        all.sort_unstable();
+        all.order();
         all.dedup();
         all
     }

@@ -2,7 +2,7 @@
 
 use cuda2wasm_format::abi::{MAX_THREADS, WARP_SIZE};
 use cuda2wasm_format::wgsl::{self, FOLDED_INVOCATIONS, HeapContents, PADDING, Size, launch};
-use cuda2wasm_ir::{BinaryOp, Builder, Function, GlobalId, Special, Value};
+use cuda2wasm_ir::{BinaryOp, Builder, Function, GlobalId, Order, Special, Value};
 use cuda2wasm_opt::threads::is_barrier;
 use rustc_hash::FxHashMap;
 
@@ -153,7 +153,7 @@ impl<'a> Places<'a> {
                 }
             }
         });
-        contents.arguments.sort_unstable();
+        contents.arguments.order();
         contents.arguments.dedup();
         let heap = self.variables.push(Variable::new("heap", Home::Heap(contents)));
         let held =

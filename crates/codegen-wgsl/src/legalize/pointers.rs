@@ -9,7 +9,7 @@ use cuda2wasm_format::Cause;
 use cuda2wasm_format::wgsl::launch;
 use cuda2wasm_ir::{
     Access, BinaryOp, Block, Builder, CompareOp, Const, Conversion, Function, GlobalId, Inst,
-    MemType, Op, Space, Type, Value, Values,
+    MemType, Op, Order, Space, Type, Value, Values,
 };
 use cuda2wasm_opt::Replacements;
 
@@ -245,7 +245,7 @@ impl Lowerer<'_> {
         candidates.retain(|variable| {
             matches!(inst.op, Op::Load(_)) || !matches!(home(variable), Home::Launch(_))
         });
-        candidates.sort_by_key(|variable| (matches!(home(variable), Home::Heap(_)), *variable));
+        candidates.order_by_key(|variable| (matches!(home(variable), Home::Heap(_)), *variable));
         candidates.dedup();
         let result = match inst.op {
             Op::Load(access) => Some(access.ty.value_type()),

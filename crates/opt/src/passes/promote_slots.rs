@@ -3,7 +3,8 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use cuda2wasm_ir::{
-    Block, Builder, CompareOp, Conversion, Function, Inst, MemType, Op, Slot, Span, Type, Value,
+    Block, Builder, CompareOp, Conversion, Function, Inst, MemType, Op, Order, Slot, Span, Type,
+    Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -170,7 +171,7 @@ impl Promoter<'_> {
     /// Those of `assigned` that may be read outside a construct that stands at `depth`.
     fn outliving(&self, mut assigned: Vec<Slot>, depth: u32) -> Vec<Slot> {
         assigned.retain(|&slot| self.variables[slot].is_some_and(|v| v.home.depth() <= depth));
-        assigned.sort_unstable();
+        assigned.order();
         assigned.dedup();
         assigned
     }

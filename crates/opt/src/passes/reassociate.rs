@@ -2,7 +2,7 @@
 //! the loop. An address's constant part goes last, so that neighbouring accesses share the rest.
 
 use cranelift_entity::SecondaryMap;
-use cuda2wasm_ir::{BinaryOp, Builder, Const, Function, Op, Type, Value, eval};
+use cuda2wasm_ir::{BinaryOp, Builder, Const, Function, Op, Order, Type, Value, eval};
 use smallvec::{SmallVec, smallvec};
 
 use super::Context;
@@ -74,7 +74,7 @@ impl Splitter {
             constant = constant.wrapping_add(sum.constant);
             base = inner;
         }
-        terms.sort_by_key(|&(depth, _)| depth);
+        terms.order_by_key(|&(depth, _)| depth);
         // Terms that change less often than the base are added to one another first.
         let early = terms.partition_point(|&(depth, _)| depth < self.depths[base]);
         let mut terms = terms.into_iter().map(|(_, term)| term);

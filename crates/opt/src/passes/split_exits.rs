@@ -1,7 +1,7 @@
 //! Gives a loop's exit on `a || b` a `BreakIf` for each, if all threads agree on just one of them.
 //! That one is then a scalar branch, and no part of a mask.
 
-use cuda2wasm_ir::{BinaryOp, Function, Op, UnaryOp};
+use cuda2wasm_ir::{BinaryOp, Function, Op, Order, UnaryOp};
 
 use super::Context;
 use crate::analysis::{Expr, Exprs};
@@ -27,7 +27,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             && let Some((mut sides, inverted)) = sides(inst.args[0])
             && shapes.is_uniform(sides[0]) != shapes.is_uniform(sides[1])
         {
-            sides.sort_by_key(|&side| !shapes.is_uniform(side));
+            sides.order_by_key(|&side| !shapes.is_uniform(side));
             for side in sides {
                 let mut exit = inst.clone();
                 exit.args[0] = if inverted { builder.unary(UnaryOp::Not, side) } else { side };

@@ -4,7 +4,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cuda2wasm_ir::{
-    BinaryOp, Builder, Const, Conversion, Function, Inst, MemType, Op, Slot, Type, Value,
+    BinaryOp, Builder, Const, Conversion, Function, Inst, MemType, Op, Order, Slot, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -38,7 +38,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     if cuts.is_empty() {
         return false;
     }
-    cuts.values_mut().for_each(|cuts| cuts.sort_unstable());
+    cuts.values_mut().for_each(|cuts| cuts.order());
     let (mut scalars, mut loaded) = (FxHashMap::default(), Replacements::default());
     rewrite(&mut function.body, &mut function.types, &mut |builder, inst| {
         let Some((place, ty)) = access(&inst) else { return builder.insts.push(inst) };

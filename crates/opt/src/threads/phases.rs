@@ -2,7 +2,7 @@
 //! and what runs for each thread.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use cuda2wasm_ir::{Block, Function, Inst, Op, Span, Type, Value};
+use cuda2wasm_ir::{Block, Function, Inst, Op, Order, Span, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lift::is_arithmetic;
@@ -152,7 +152,7 @@ impl Splitter<'_> {
                 (earliest.max(last_exit).unwrap_or(0), value, target)
             })
             .collect();
-        assignments.sort();
+        assignments.order();
         assignments
     }
 

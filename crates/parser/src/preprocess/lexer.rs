@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use cuda2wasm_ir::Span;
+use cuda2wasm_ir::{Order, Span};
 
 use super::token::PUNCTUATORS;
 use super::{Punct, Result, Symbol, Symbols, TokenKind, fail};
@@ -262,7 +262,7 @@ fn punctuator(text: &[u8]) -> (Class, usize) {
     static BY_FIRST_BYTE: LazyLock<[Vec<(&str, Punct)>; 128]> = LazyLock::new(|| {
         let mut table = [const { Vec::new() }; 128];
         let mut all = PUNCTUATORS.to_vec();
-        all.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+        all.order_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
         all.into_iter().for_each(|row| table[usize::from(row.0.as_bytes()[0])].push(row));
         table
     });

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use cuda2wasm_ir::BinaryOp;
+use cuda2wasm_ir::{BinaryOp, Order};
 
 use super::build::Build;
 use super::entity::Entity;
@@ -134,7 +134,7 @@ impl<'a> Filler<'a> {
             given.push(next);
             next += 1;
         }
-        given.sort_unstable();
+        given.order();
         let reached = given.last().map_or(0, |last| last + 1);
         self.has_gaps |= is_union;
         if !is_union || given.is_empty() {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Display;
 
-use cuda2wasm_ir::Span;
+use cuda2wasm_ir::{Order, Span};
 
 use super::build::Build;
 use super::context::Lazy;
@@ -284,7 +284,7 @@ pub fn definition<'a>(function: &'a Function<'a>) -> Result<Option<&'a Function<
                 );
             }
         }
-        found.sort_by_key(|one| (one.is_library(), !one.runs_on_device(), one.span.start));
+        found.order_by_key(|one| (one.is_library(), !one.runs_on_device(), one.span.start));
         found.dedup();
         match *found {
             [first, second, ..]

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use cuda2wasm_ir::Span;
+use cuda2wasm_ir::{Order, Span};
 use rustc_hash::FxHashMap;
 
 use super::build::Build;
@@ -369,7 +369,7 @@ impl<'a> Checker<'a> {
         let Switch { cases, default, .. } = self.switches.pop().expect("it was pushed above");
         let mut cases: Vec<_> =
             cases.into_iter().map(|(value, (label, _))| (value, label)).collect();
-        cases.sort_unstable_by_key(|&(value, label)| (label.serial, value));
+        cases.order_by_key(|&(value, label)| (label.serial, value));
         let jump = Stmt::Switch {
             value,
             cases: b.cx.slice(&cases),

@@ -1,6 +1,6 @@
 //! Template arguments, instances, and the choice among specialisations.
 
-use cuda2wasm_ir::Span;
+use cuda2wasm_ir::{Order, Span};
 
 use super::build::Build;
 use super::context::Lazy;
@@ -420,7 +420,7 @@ pub fn choose<'a>(instance: &'a Instance<'a>) -> Result<Chosen<'a>> {
                 && deduce::arguments(template.home.cx, other.params, general, &special).is_some()
     };
     // Of equal ones, a definition comes before a mere declaration, and the user's before ours.
-    matching.sort_by_key(|(binding, one)| {
+    matching.order_by_key(|(binding, one)| {
         (
             !binding.declared.defined,
             binding.is_library(),

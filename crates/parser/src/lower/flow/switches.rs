@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use cuda2wasm_ir::{BinaryOp, Builder, CompareOp, Const, Span, Value};
+use cuda2wasm_ir::{BinaryOp, Builder, CompareOp, Const, Order, Span, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Flow, Label, Supply};
@@ -59,7 +59,7 @@ impl List {
         let mut starts: Vec<_> =
             targets.filter_map(|label| self.places.get(&label)).copied().collect();
         starts.retain(|(index, _)| rest.contains(index));
-        starts.sort_unstable();
+        starts.order();
         let cases: Vec<_> = starts.chunk_by(PartialEq::eq).collect();
         // From the last case to the first, so that the statement before each is still in place.
         for pair in cases.windows(2).rev() {
@@ -109,7 +109,7 @@ impl Tree {
             CaseRange { first: bits, last: bits, label }
         };
         let mut ranges: Vec<_> = cases.filter(|&(_, label)| label != default).map(single).collect();
-        ranges.sort_by_key(|range| range.first);
+        ranges.order_by_key(|range| range.first);
         ranges.dedup_by(|next, range| {
             let joins = next.label == range.label && next.first - range.last == 1;
             range.last += u64::from(joins);
