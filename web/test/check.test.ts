@@ -56,6 +56,17 @@ test("one array that is passed twice is one buffer, and costs come on request", 
   assert.deepEqual([findings, read?.requests, read?.cost], [[], 2, 64]);
 });
 
+test("a kernel may use the heap, and synchronise its grid", async () => {
+  const source = `#include <cooperative_groups.h>
+    __global__ void swap(int** boxes) {
+        boxes[blockIdx.x] = new int(blockIdx.x);
+        cooperative_groups::this_grid().sync();
+        assert(*boxes[1 - blockIdx.x] == 1 - blockIdx.x);
+    }`;
+  const { diagnostics } = await check(source, { grid: 2, block: 1 }, new BigUint64Array(2));
+  assert.deepEqual(diagnostics, []);
+});
+
 test("a wrong file or launch is the usual error", async () => {
   await assert.rejects(check("__global__ void k() { oops; }", { grid: 1, block: 1 }), CompileError);
   await assert.rejects(

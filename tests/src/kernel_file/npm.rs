@@ -128,6 +128,7 @@ fn job(
             "grid": <[u32; 3]>::from(shape.grid),
             "block": <[u32; 3]>::from(shape.block),
             "shared": shape.shared,
+            "cooperative": shape.cooperative,
             "timeout": shape.timeout.unwrap_or(PATIENCE).as_secs_f64() * 1000.0,
         },
         "arguments": Vec::from_iter(bindings.argument_bytes().iter().map(hex::encode)),

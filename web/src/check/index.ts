@@ -14,7 +14,7 @@ export type { CheckReport, Cost, Finding } from "./report.ts";
 
 export interface CheckOptions
   extends
-    Pick<Launch, "grid" | "block" | "shared">,
+    Pick<Launch, "grid" | "block" | "shared" | "cooperative">,
     Omit<CompileOptions, "kernels" | "shaders" | "explain"> {
   /** Such as `reduce<float, 256>`. It may be left out if the file has one. */
   kernel?: string | undefined;

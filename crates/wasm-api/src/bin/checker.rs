@@ -6,6 +6,7 @@ use cuda2wasm_checker::{Checker, Contents, Subject};
 use cuda2wasm_compiler::{Report, lower};
 use cuda2wasm_format::{Cause, abi};
 use cuda2wasm_interp as interp;
+use cuda2wasm_ir::layout::Needs;
 use cuda2wasm_ir::{Diagnostic, Kernel};
 use cuda2wasm_wasm_api::{Host, answer, diagnostics, parse, throw_panics};
 use serde::Deserialize;
@@ -26,6 +27,7 @@ struct Launch {
     grid: [u32; 3],
     block: [u32; 3],
     shared: u32,
+    cooperative: bool,
     performance: bool,
     /// Each argument at its parameter's offset.
     arguments: Vec<u8>,
@@ -47,6 +49,7 @@ pub fn describe(text: &[u8], request: &str, host: &Host) -> String {
                 "params": kernel.params,
                 "max_threads": kernel.max_threads.unwrap_or(abi::MAX_THREADS),
                 "static_shared": subject.program().static_shared(index),
+                "cooperative": Needs::of(&lowered.module, kernel.function).grid_sync.then_some("required"),
             })
         };
         Ok(json!({
@@ -84,8 +87,13 @@ fn run(
         checker.buffers().allocate(BASE + u64::from(offset), size.into(), Contents::Set);
     }
     let globals = add_globals(subject, &launch.variables, &mut memory);
-    let Launch { kernel, grid, block, shared: dynamic_shared, ref arguments, .. } = *launch;
-    let launch = interp::Launch { kernel, grid, block, dynamic_shared, arguments, globals };
+    if let Some(extent) = subject.program().globals().manifest.heap {
+        add_heap((globals + extent) as usize, &mut checker, &mut memory);
+    }
+    let Launch { kernel, grid, block, shared: dynamic_shared, cooperative, ref arguments, .. } =
+        *launch;
+    let launch =
+        interp::Launch { kernel, grid, block, dynamic_shared, cooperative, arguments, globals };
     let (print, stop) = (&mut |_: interp::Print| Ok(()), &AtomicBool::new(false));
     let host = interp::Host { memory: &mut memory, base: BASE, print, stop };
     let (report, ending) = checker.run(subject, &launch, host, &mut |_| {});
@@ -105,8 +113,7 @@ fn run(
 /// Puts the module's variables after the buffers, and gives their offset.
 fn add_globals(subject: &Subject, values: &[(usize, Vec<u8>)], memory: &mut Vec<u8>) -> u32 {
     let block = subject.program().globals();
-    let start = (memory.len() + 1).next_multiple_of(abi::ALIGN as usize);
-    memory.resize(start + block.manifest.size as usize, 0);
+    let start = append(memory, block.manifest.size as usize);
     let globals = &mut memory[start..];
     globals[..block.data.len()].copy_from_slice(&block.data);
     block.manifest.relocate(globals, BASE + start as u64);
@@ -114,4 +121,20 @@ fn add_globals(subject: &Subject, values: &[(usize, Vec<u8>)], memory: &mut Vec<
         globals[*offset..][..bytes.len()].copy_from_slice(bytes);
     }
     start as u32
+}
+
+/// Adds what `malloc` hands out, and writes its address and size at `extent`.
+fn add_heap(extent: usize, checker: &mut Checker, memory: &mut Vec<u8>) {
+    let size = abi::heap::DEFAULT_SIZE;
+    let address = BASE + append(memory, size as usize) as u64;
+    checker.buffers().allocate(address, size, Contents::Unset);
+    checker.buffers().write(address, abi::heap::header(size));
+    memory[extent..][..16].copy_from_slice([address, size].map(u64::to_le_bytes).as_flattened());
+}
+
+/// Adds zeros after a gap, and gives their offset.
+fn append(memory: &mut Vec<u8>, size: usize) -> usize {
+    let start = (memory.len() + 1).next_multiple_of(abi::ALIGN as usize);
+    memory.resize(start + size, 0);
+    start
 }
