@@ -5,6 +5,7 @@
 //! includes is a part too, or is included by parts alone.
 
 use cranelift_entity::EntitySet;
+use cuda2wasm_ir::Order;
 
 use super::{Punct, Symbol, Symbols, Token};
 
@@ -119,7 +120,7 @@ impl Named {
     ) -> Vec<&'static str> {
         let [anywhere, after_std] = [&self.anywhere, &self.after_std].map(|words| {
             let mut words: Vec<&str> = words.iter().map(|word| &symbols[word]).collect();
-            words.sort_unstable();
+            words.order();
             words
         });
         let is_named = |part, pattern: &str| match pattern.strip_prefix("std::") {
