@@ -1,7 +1,7 @@
 //! The shaders that a module carries.
 
 use cuda2wasm_format::wgsl::{Fault, Feature, KernelShaders, Reason, Refusal, Shader, Shaders};
-use cuda2wasm_ir::{Diagnostic, Locator, Module, Op, SourceMap, Space};
+use cuda2wasm_ir::{Diagnostic, Locator, Module, Op, Order, SourceMap, Space};
 use rustc_hash::FxHashMap;
 
 use crate::form::{Doubles, Form, Memory, Threads};
@@ -52,7 +52,7 @@ pub fn generate(
         }
     })?;
     let mut parts: Vec<_> = store.parts.into_iter().collect();
-    parts.sort_unstable_by_key(|&(_, index)| index);
+    parts.order_by_key(|&(_, index)| index);
     let parts = parts.into_iter().map(|(text, _)| text).collect();
     Ok(Output { shaders: Shaders { kernels, parts, files: store.locator.into_files() }, remarks })
 }
