@@ -1,4 +1,5 @@
 // Races that barriers, or atomics alone, would mend. Both lines of each are marked.
+#include <cuda_fp16.h>
 
 // launch: --grid 1 --block 64 out=zeros:64
 __global__ void read_before_the_barrier(int* out) {
@@ -185,4 +186,11 @@ __global__ void compare_and_swap(const float* in, float* largest) {
         assumed = old;
         old = atomicCAS(word, assumed, __float_as_int(fmaxf(value, __int_as_float(assumed))));
     } while (assumed != old);
+}
+
+// Each atomic shares its word with a plain access, or with the end of the buffer.
+// launch: --grid 1 --block 8 halves=zeros:3
+__global__ void narrow_atomics(half* halves) {
+    if (threadIdx.x == 0) halves[0] = __float2half(1);
+    atomicAdd(&halves[1 + threadIdx.x % 2], __float2half(1));
 }

@@ -34,12 +34,22 @@ pub struct BlockMemory {
     history: History,
 }
 
+/// A call of `malloc` or `free`. What those do to memory is not checked.
+#[derive(Clone, Copy)]
+pub struct HeapCall {
+    pub site: Site,
+    /// How many calls the thread is in, with this one.
+    pub depth: usize,
+    pub argument: u64,
+}
+
 #[derive(Default)]
 pub struct ThreadMemory {
     /// For each byte of the slots of its calls.
     pub local: Vec<Mark>,
     pub spin: Spin,
     pub last_write: Site,
+    pub heap_call: Option<HeapCall>,
     invalid: u32,
 }
 
@@ -215,6 +225,12 @@ impl<'a> Accessor<'a> {
         let width = if ty.bits() == 32 { MemType::I32 } else { MemType::I64 };
         let (address, size) = (pointer.bits, width.size());
         let mut touch = Touch { site, manner: Manner::Atomic, address, size, align: size };
+        // The library updates a narrow value by swapping the word around it.
+        if op == AtomicOp::Cas && address.is_multiple_of(size.into()) && self.sites.is_in_library(site) {
+            let changed = (first.bits ^ last.bits).max(1);
+            let (low, high) = (changed.trailing_zeros() / 8, changed.ilog2() / 8);
+            (touch.address, touch.size, touch.align) = (address + u64::from(low), high + 1 - low, 1);
+        }
         let Some(place) = self.admit(&touch, pointer.mark)? else { return Ok(SPOILED) };
         let bits = memory.atomic(address, op, ty, [first.bits, last.bits])?;
         let operands = [first.bits, last.bits].map(|bits| Const::new(ty, bits));
@@ -322,10 +338,10 @@ impl<'a> Accessor<'a> {
             self.report_race(touch, place, rival);
         }
         if observes {
-            self.order.acquire(&mut self.block.order, rank, address, outcome.is_news);
+            self.order.acquire(&mut self.block.order, rank, address & !3, outcome.is_news);
         }
         if manner.signals() {
-            self.order.release(&mut self.block.order, rank, address, reach);
+            self.order.release(&mut self.block.order, rank, address & !3, reach);
         }
         if manner.writes() {
             self.thread.last_write = site;

@@ -25,7 +25,9 @@ pub(crate) struct Buffer {
     pub size: u64,
     pub written: Written,
     pub is_freed: bool,
-    /// Where the host allocated it, and where it freed it.
+    /// Whether a kernel has allocated it.
+    pub is_from_heap: bool,
+    /// Where it was allocated, and where it was freed.
     pub places: [Option<Location>; 2],
 }
 
@@ -75,7 +77,7 @@ impl Buffers {
         let tracked = if contents == Contents::Mapped { 0 } else { size as usize };
         let bits = if contents == Contents::Unset { vec![0; tracked] } else { Vec::new() };
         let written = Written { bits, tracked };
-        self.0.insert(address, Buffer { size, written, is_freed: false, places: [None, None] });
+        self.0.insert(address, Buffer { size, written, is_freed: false, is_from_heap: false, places: [None, None] });
     }
 
     /// Ends the life of the buffer that starts at `address`.
@@ -114,6 +116,12 @@ impl Buffers {
         let (start, buffer) = self.at(address)?;
         let end = (address - start).checked_add(size).filter(|&end| end <= buffer.size)?;
         Some((buffer, (address - start) as usize..end as usize))
+    }
+
+    /// The starts of the live blocks of the device heap.
+    pub(crate) fn heap_blocks(&self) -> Vec<u64> {
+        let live = self.0.iter().filter(|(_, buffer)| buffer.is_from_heap && !buffer.is_freed);
+        live.map(|(&start, _)| start).collect()
     }
 
     /// The buffer that `address` points into or just past, and its start.

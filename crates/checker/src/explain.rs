@@ -16,6 +16,8 @@ const NEAR_NULL: u64 = 1 << 28;
 /// The most calls that a finding shows.
 const MAX_CALLS: usize = 3;
 
+/// The message and its help.
+pub const FREED_TWICE: (&str, &str) = ("this frees a buffer that has been freed", "free each buffer once");
 const SAME_BARRIER: &str = "every thread that has not returned must reach the same \
     `__syncthreads()`: move it out of the branch, or make the condition the same for the whole block";
 const RIGHT_MASK: &str = "the mask must name just the lanes that make the call: move the call out \
@@ -113,7 +115,7 @@ impl Explainer<'_> {
             }
         }
         if let Some((object, _)) = target {
-            finding.related.extend(host_places(&self.objects.label(object).places));
+            finding.related.extend(life_of(&self.objects.label(object).places));
         }
         finding
     }
@@ -154,6 +156,8 @@ impl Explainer<'_> {
             Problem::OutOfBounds(touch, Some(object)) => self.out_of_bounds(touch, object),
             Problem::OutOfBounds(touch, None) => wild(touch),
             Problem::Freed(touch, object) => self.freed(touch, object),
+            Problem::FreedTwice(object) => Words::new(Kind::UseAfterFree, FREED_TWICE.0, FREED_TWICE.1)
+.about(object, self.objects.extent(object).start),
             Problem::Misaligned(touch, object) => self.misaligned(touch, object),
             Problem::Race(touch, object, other, manner) => {
                 let words = self.race(touch, object, [actor, other.actor], manner);
@@ -335,7 +339,7 @@ impl Explainer<'_> {
                 let help = match self.objects.extent(object).home {
                     Home::Shared => "shared memory starts undefined: set each element that is read",
                     Home::Local => "give it a value where it is declared",
-                    _ => "a new buffer is undefined: copy to it or clear it first",
+                    _ => "a new buffer is undefined: fill it or clear it first",
                 };
                 let message = format!("read of {place}, which nothing has set");
                 let words = Words::new(Kind::Uninitialized, message, help).note(used, usage);
@@ -356,8 +360,8 @@ impl Explainer<'_> {
     }
 }
 
-/// Where the host allocated and freed a buffer.
-pub fn host_places(places: &[Option<Location>; 2]) -> impl Iterator<Item = Related> {
+/// Where a buffer was allocated and freed.
+pub fn life_of(places: &[Option<Location>; 2]) -> impl Iterator<Item = Related> {
     let messages = ["the buffer is allocated here", "it is freed here"];
     places.iter().zip(messages).filter_map(|(place, message)| {
         Some(Related { message: message.into(), location: place.clone()? })

@@ -1,7 +1,7 @@
 //! Faults in what a program's host code does with buffers.
 
 use crate::buffers::Buffer;
-use crate::explain::host_places;
+use crate::explain::{FREED_TWICE, life_of};
 use crate::{Buffers, Finding, Kind, Location};
 
 impl Buffers {
@@ -32,18 +32,21 @@ impl Buffers {
     /// The finding for freeing `address`, if that has been done before.
     pub fn check_free(&mut self, address: u64, at: Option<Location>) -> Option<Finding> {
         let (_, buffer) = self.at(address).filter(|(_, buffer)| buffer.is_freed)?;
-        let message = "this frees a buffer that has been freed".into();
-        Some(about(buffer, Kind::UseAfterFree, at, message, "free each buffer once"))
+        Some(about(buffer, Kind::UseAfterFree, at, FREED_TWICE.0.into(), FREED_TWICE.1))
     }
 
-    /// The findings for never freeing the buffers at `addresses`.
+    /// The findings for never freeing the buffers at `addresses`, and the device heap's blocks.
+    /// They all count as freed from then on.
     pub fn leaks(&mut self, addresses: impl IntoIterator<Item = u64>) -> Vec<Finding> {
+        let blocks = self.heap_blocks();
         let leak = |address| {
             let (_, Buffer { size, places: [allocated, _], .. }) = self.at(address)?;
             let message = format!("a buffer of {size} bytes is never freed");
-            Some(Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use"))
+            let leak = Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use");
+            self.free(address);
+            Some(leak)
         };
-        addresses.into_iter().filter_map(leak).collect()
+        addresses.into_iter().chain(blocks).filter_map(leak).collect()
     }
 }
 
@@ -54,6 +57,6 @@ fn about(
     message: String,
     help: &str,
 ) -> Finding {
-    let related = host_places(&buffer.places).collect();
+    let related = life_of(&buffer.places).collect();
     Finding { related, ..Finding::new(kind, at, message, help) }
 }

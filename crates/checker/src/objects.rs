@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::buffers::{Buffers, Written};
 use crate::race::History;
-use crate::{Location, Subject};
+use crate::{Contents, Location, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectId(pub u32);
@@ -47,7 +47,7 @@ pub struct Label {
     pub declared: Span,
     /// Whether the launch gives its size.
     pub is_dynamic: bool,
-    /// Where the host allocated it, and where it freed it.
+    /// Where it was allocated, and where it was freed.
     pub places: [Option<Location>; 2],
 }
 
@@ -56,6 +56,12 @@ pub struct Region {
     pub start: u64,
     pub written: Written,
     pub history: History,
+}
+
+impl Region {
+    fn new(start: u64, written: Written) -> Self {
+        Self { start, written, history: History::default() }
+    }
 }
 
 pub struct Objects<'a> {
@@ -107,11 +113,7 @@ impl<'a> Objects<'a> {
             buffers,
             labels: vec![Label::default(); extents.len()],
             extents,
-            regions: vec![Region {
-                start,
-                written: Written::default(),
-                history: History::default(),
-            }],
+            regions: vec![Region::new(start, Written::default())],
             of_buffer: FxHashMap::default(),
             of_global: SecondaryMap::new(),
             variables: BTreeMap::new(),
@@ -254,6 +256,30 @@ impl<'a> Objects<'a> {
         object.0 <= ALL_ARGUMENTS.0
     }
 
+    /// A thread has taken a block from the device heap, at `span`.
+    pub fn allocate(&mut self, start: u64, size: u64, span: Span) -> Option<ObjectId> {
+        self.buffers.allocate(start, size, Contents::Unset);
+        let (_, block) = self.buffers.at(start)?;
+        (block.is_from_heap, block.places[0]) = (true, Location::of(span, &self.subject.sources));
+        self.of_buffer.remove(&start);
+        self.buffer_at(start)
+    }
+
+    /// A thread gives a block back, at `span`. The error is the block, if it has been freed before.
+    pub fn free(&mut self, start: u64, span: Span) -> Result<(), ObjectId> {
+        let is_block = self.buffers.at(start).is_some_and(|(at, it)| at == start && it.is_from_heap);
+        let Some(object) = self.buffer_at(start).filter(|_| is_block) else { return Ok(()) };
+        let Home::Device(region) = self.extent(object).home else { return Err(object) };
+        self.regions[region as usize] = Region::new(start, Written::default());
+        self.buffers.free(start);
+        if let Some(place) = Location::of(span, &self.subject.sources) {
+            self.labels[object.0 as usize].places[1] = Some(place.clone());
+            self.buffers.set_place(start, place);
+        }
+        self.extents[object.0 as usize].home = Home::Freed;
+        Ok(())
+    }
+
     fn buffer_at(&mut self, address: u64) -> Option<ObjectId> {
         let (start, buffer) = self.buffers.at(address)?;
         if start == self.regions[0].start {
@@ -266,7 +292,7 @@ impl<'a> Objects<'a> {
         let extent = Extent { start, size: buffer.size, home };
         let label = Label { places: buffer.places.clone(), ..Label::default() };
         let written = mem::take(&mut buffer.written);
-        self.regions.push(Region { start, written, history: History::default() });
+        self.regions.push(Region::new(start, written));
         let object = self.add(extent, label);
         self.of_buffer.insert(start, object);
         Some(object)
@@ -277,7 +303,8 @@ impl<'a> Objects<'a> {
 impl Drop for Objects<'_> {
     fn drop(&mut self) {
         for region in self.regions.drain(1..) {
-            if let Some((_, buffer)) = self.buffers.at(region.start) {
+            if let Some((start, buffer)) = self.buffers.at(region.start)
+ && start == region.start {
                 buffer.written = region.written;
             }
         }

@@ -50,6 +50,7 @@ pub struct Other {
 pub enum Problem {
     OutOfBounds(Touch, Option<ObjectId>),
     Freed(Touch, ObjectId),
+    FreedTwice(ObjectId),
     Misaligned(Touch, ObjectId),
     Race(Touch, ObjectId, Other, Manner),
     Undefined(Origin, Usage),

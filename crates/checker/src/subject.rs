@@ -16,6 +16,8 @@ pub struct Subject {
     pub(crate) module: Module,
     pub(crate) sources: Arc<SourceMap>,
     pub(crate) roles: PrimaryMap<FuncId, Roles>,
+    /// The library's `malloc` and `free`, if the module has them.
+    pub(crate) heap: [Option<FuncId>; 2],
 }
 
 impl Subject {
@@ -25,9 +27,13 @@ impl Subject {
             let mut module = dispatch::make_calls_direct(&lowered.module).into_owned();
             let program = Program::new(&module).map_err(|error| lowered.failure(error))?;
             let roles = roles::of_module(&module);
+            let heap = ["malloc", "free"].map(|name| {
+                let mut functions = module.functions.iter();
+                functions.find(|(_, it)| it.library && it.name == name).map(|(id, _)| id)
+            });
             // Only names and sizes are needed from here on.
             module.functions.values_mut().for_each(|function| function.body = Default::default());
-            Ok(Self { program, module, sources: lowered.sources.clone(), roles })
+            Ok(Self { program, module, sources: lowered.sources.clone(), roles, heap })
         })
     }
 

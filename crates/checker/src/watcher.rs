@@ -7,11 +7,11 @@ use cuda2wasm_format::{Cause, abi};
 use cuda2wasm_interp::{Launch, Monitor, Pc, View, WarpOp};
 use cuda2wasm_ir::{Access, AtomicOp, FuncId, GlobalId, Op, Slot, Type};
 
-use crate::access::{Accessor, BlockMemory, ThreadMemory};
+use crate::access::{Accessor, BlockMemory, HeapCall, ThreadMemory};
 use crate::explain::Explainer;
 use crate::marks::{Mark, Word};
 use crate::objects::Objects;
-use crate::problems::Usage;
+use crate::problems::{Problem, Usage};
 use crate::profiler::{Action, Profiler};
 use crate::race::Scope;
 use crate::sites::{Context, Site};
@@ -105,6 +105,15 @@ impl<'a> Watcher<'a> {
         Judge { block: actor.block, stops: &self.seats[self.seat].stops, sites, problems }
     }
 
+    fn innermost_heap_call(&mut self) -> Option<HeapCall> {
+        self.accessor.thread.heap_call.filter(|call| call.depth == self.thread().calls.len())
+    }
+
+    #[inline]
+    fn is_in_heap_call(&self) -> bool {
+        self.accessor.thread.heap_call.is_some()
+    }
+
     fn count_costs(&mut self) {
         if let Some(profiler) = &mut self.accessor.profiler {
             profiler.replay(&self.accessor.sites);
@@ -181,9 +190,37 @@ impl Monitor for Watcher<'_> {
         let end = self.accessor.thread.local.len();
         self.accessor.thread.local.resize(slots.end as usize, Mark::UNSET);
         self.thread().calls.push((caller, end));
+        if let Some(pc) = call.filter(|_| self.subject.heap.contains(&Some(function))) {
+            let (site, depth) = (self.accessor.sites.at(caller, pc), self.thread().calls.len());
+            self.accessor.thread.heap_call = Some(HeapCall { site, depth, argument: 0 });
+        }
     }
 
-    fn leave(&mut self) {
+    fn arguments(&mut self, arguments: &[Word]) {
+        let Some(call) = self.innermost_heap_call() else { return };
+        let Word { bits: argument, mark } = arguments[0];
+        if mark.is_tainted() {
+            self.accessor.depend(call.site, mark, Usage::Address);
+        }
+        let Accessor { sites, objects, problems, thread, actor, .. } = &mut self.accessor;
+        thread.heap_call = Some(HeapCall { argument, ..call });
+        let [_, free] = self.subject.heap;
+        if free == Some(sites.function(self.context))
+            && let Err(block) = objects.free(argument, sites.span(call.site))
+        {
+            problems.add(call.site, *actor, Problem::FreedTwice(block));
+        }
+    }
+
+    fn leave(&mut self, result: Option<&mut Word>) {
+        if let Some(HeapCall { site, argument: size, .. }) = self.innermost_heap_call() {
+            let Accessor { sites, objects, thread, .. } = &mut self.accessor;
+            thread.heap_call = None;
+            if let Some(block) = result.filter(|block| block.bits != 0) {
+                let object = objects.allocate(block.bits, size, sites.span(site));
+                block.mark = object.map_or(Mark::CLEAN, Mark::pointing_into);
+            }
+        }
         let (caller, end) = self.thread().calls.pop().expect("only a call that was entered ends");
         self.context = caller;
         self.accessor.thread.local.truncate(end);
@@ -225,6 +262,9 @@ impl Monitor for Watcher<'_> {
         access: Access,
         pointer: Word,
     ) -> Result<Word, Cause> {
+        if self.is_in_heap_call() {
+ return memory.load(pointer.bits, access.ty).map(Word::from);
+ }
         let site = self.site(pc);
         self.accessor.load(site, memory, access, pointer)
     }
@@ -237,6 +277,9 @@ impl Monitor for Watcher<'_> {
         access: Access,
         [pointer, value]: [Word; 2],
     ) -> Result<(), Cause> {
+        if self.is_in_heap_call() {
+ return memory.store(pointer.bits, access.ty, value.bits);
+ }
         let site = self.site(pc);
         self.accessor.store(site, memory, access, pointer, value)
     }
@@ -249,6 +292,9 @@ impl Monitor for Watcher<'_> {
         target: Word,
         source: Option<Word>,
     ) -> Result<(), Cause> {
+        if self.is_in_heap_call() {
+ return memory.copy(target.bits, source.map(|source| source.bits), layout[0]);
+ }
         let site = self.site(pc);
         self.accessor.copy(site, memory, layout, target, source)
     }
@@ -260,6 +306,10 @@ impl Monitor for Watcher<'_> {
         op: (AtomicOp, Type),
         args: [Word; 3],
     ) -> Result<Word, Cause> {
+        if self.is_in_heap_call() {
+ let [pointer, first, last] = args.map(|arg| arg.bits);
+ return memory.atomic(pointer, op.0, op.1, [first, last]).map(Word::from);
+ }
         let site = self.site(pc);
         self.accessor.atomic(site, memory, op, args)
     }

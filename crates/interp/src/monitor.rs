@@ -69,8 +69,10 @@ pub trait Monitor {
     /// The thread calls `function`, from `call` unless it is the kernel. Its slots take these
     /// bytes of local memory.
     fn enter(&mut self, call: Option<Pc>, function: FuncId, slots: std::ops::Range<u32>) {}
-    /// The innermost call returns.
-    fn leave(&mut self) {}
+    /// The arguments of the call that has just been entered, unless it is the kernel.
+    fn arguments(&mut self, arguments: &[Word<Self::Mark>]) {}
+    /// The innermost call returns, with its first result.
+    fn leave(&mut self, result: Option<&mut Word<Self::Mark>>) {}
 
     /// The mark of the kernel's parameter with this index.
     fn argument(&mut self, index: usize) -> Self::Mark {

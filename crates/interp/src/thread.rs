@@ -112,6 +112,7 @@ impl<M: Monitor> Thread<M> {
                     for (index, arg) in call.args.iter().enumerate() {
                         self.registers[params + index] = self.registers[first + arg.0 as usize];
                     }
+                    world.monitor.arguments(&self.registers[params..][..call.args.len()]);
                 }
                 Exit::Return(values) => self.leave(depth, values, world),
             }
@@ -149,7 +150,8 @@ impl<M: Monitor> Thread<M> {
     fn leave(&mut self, depth: usize, values: &[Reg], world: &mut World<M>) {
         let callee = self.frames.remove(depth);
         world.stack_bytes -= call_bytes(&world.functions[callee.function]);
-        world.monitor.leave();
+        let result = values.first().map(|it| &mut self.registers[callee.registers + it.0 as usize]);
+        world.monitor.leave(result);
         if let Some(caller) = self.frames.last()
             && let Instr::Call(call) =
                 &world.functions[caller.function].instrs[caller.pc as usize - 1]

@@ -21,7 +21,7 @@ pub struct History {
 struct Page {
     /// A stretch has 2^shift bytes: the most that every access so far has covered whole.
     shift: u32,
-    /// Each is empty until it is needed, and then has a record for each stretch.
+    /// Each has a record for each stretch, as far as it has been needed.
     records: [Vec<Record>; 4],
 }
 
@@ -150,8 +150,8 @@ impl Page {
     #[inline(always)]
     fn set(&mut self, which: usize, index: usize, record: Record) {
         let records = &mut self.records[which];
-        if records.is_empty() {
-            *records = vec![Record::default(); PAGE >> self.shift];
+        if index >= records.len() {
+            records.resize((index + 1).next_power_of_two(), Record::default());
         }
         records[index] = record;
     }
