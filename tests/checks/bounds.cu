@@ -129,6 +129,12 @@ __global__ void runaway_search(const int* a, int* out) {
     *out = i;
 }
 
+// launch: --grid 1 --block 1 steps=[1] out=zeros:1
+__global__ void runaway_loop(const int* steps, int* out) {
+    int step = steps[1];  // <- out-of-bounds
+    for (int i = 0; i < 8; i += step) *out = 1;
+}
+
 // launch: --grid 1 --block 1 out=zeros:1
 __device__ int* dangling() { int gone[2] = {1, 2}; int* first = gone; return first; }
 __global__ void variable_of_a_finished_call(int* out) {

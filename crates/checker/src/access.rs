@@ -16,8 +16,8 @@ use crate::race::{BlockOrder, History, Manner, Order, Record, Scope};
 use crate::sites::{Site, Sites};
 use crate::spin::Spin;
 
-/// A thread that makes this many invalid accesses is running away, and ends the launch.
-const MAX_INVALID: u32 = 1 << 20;
+/// A thread that makes this many invalid accesses and undefined choices is running away.
+const MAX_STRAYS: u32 = 1 << 20;
 
 const SPOILED: Word = Word { bits: 0, mark: Mark::SPOILED };
 
@@ -50,12 +50,18 @@ pub struct ThreadMemory {
     pub spin: Spin,
     pub last_write: Site,
     pub heap_call: Option<HeapCall>,
-    invalid: u32,
+    strays: u32,
 }
 
 impl ThreadMemory {
     pub fn new(local: Vec<Mark>) -> Self {
         Self { local, ..Self::default() }
+    }
+
+    /// Counts an invalid access or an undefined choice, and ends the launch after too many.
+    pub fn stray(&mut self) -> Result<(), Cause> {
+        self.strays += 1;
+        if self.strays < MAX_STRAYS { Ok(()) } else { Err(Cause::Access) }
     }
 }
 
@@ -226,10 +232,14 @@ impl<'a> Accessor<'a> {
         let (address, size) = (pointer.bits, width.size());
         let mut touch = Touch { site, manner: Manner::Atomic, address, size, align: size };
         // The library updates a narrow value by swapping the word around it.
-        if op == AtomicOp::Cas && address.is_multiple_of(size.into()) && self.sites.is_in_library(site) {
+        if op == AtomicOp::Cas
+            && address.is_multiple_of(size.into())
+            && self.sites.is_in_library(site)
+        {
             let changed = (first.bits ^ last.bits).max(1);
             let (low, high) = (changed.trailing_zeros() / 8, changed.ilog2() / 8);
-            (touch.address, touch.size, touch.align) = (address + u64::from(low), high + 1 - low, 1);
+            (touch.address, touch.size, touch.align) =
+                (address + u64::from(low), high + 1 - low, 1);
         }
         let Some(place) = self.admit(&touch, pointer.mark)? else { return Ok(SPOILED) };
         let bits = memory.atomic(address, op, ty, [first.bits, last.bits])?;
@@ -272,8 +282,7 @@ impl<'a> Accessor<'a> {
             };
             self.problems.add(touch.site, self.actor, problem);
         }
-        self.thread.invalid += 1;
-        if self.thread.invalid < MAX_INVALID { Ok(None) } else { Err(Cause::Access) }
+        self.thread.stray().map(|()| None)
     }
 
     #[inline(always)]

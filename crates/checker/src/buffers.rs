@@ -77,7 +77,10 @@ impl Buffers {
         let tracked = if contents == Contents::Mapped { 0 } else { size as usize };
         let bits = if contents == Contents::Unset { vec![0; tracked] } else { Vec::new() };
         let written = Written { bits, tracked };
-        self.0.insert(address, Buffer { size, written, is_freed: false, is_from_heap: false, places: [None, None] });
+        self.0.insert(
+            address,
+            Buffer { size, written, is_freed: false, is_from_heap: false, places: [None, None] },
+        );
     }
 
     /// Ends the life of the buffer that starts at `address`.

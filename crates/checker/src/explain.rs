@@ -17,7 +17,8 @@ const NEAR_NULL: u64 = 1 << 28;
 const MAX_CALLS: usize = 3;
 
 /// The message and its help.
-pub const FREED_TWICE: (&str, &str) = ("this frees a buffer that has been freed", "free each buffer once");
+pub const FREED_TWICE: (&str, &str) =
+    ("this frees a buffer that has been freed", "free each buffer once");
 const SAME_BARRIER: &str = "every thread that has not returned must reach the same \
     `__syncthreads()`: move it out of the branch, or make the condition the same for the whole block";
 const RIGHT_MASK: &str = "the mask must name just the lanes that make the call: move the call out \
@@ -156,8 +157,10 @@ impl Explainer<'_> {
             Problem::OutOfBounds(touch, Some(object)) => self.out_of_bounds(touch, object),
             Problem::OutOfBounds(touch, None) => wild(touch),
             Problem::Freed(touch, object) => self.freed(touch, object),
-            Problem::FreedTwice(object) => Words::new(Kind::UseAfterFree, FREED_TWICE.0, FREED_TWICE.1)
-.about(object, self.objects.extent(object).start),
+            Problem::FreedTwice(object) => {
+                Words::new(Kind::UseAfterFree, FREED_TWICE.0, FREED_TWICE.1)
+                    .about(object, self.objects.extent(object).start)
+            }
             Problem::Misaligned(touch, object) => self.misaligned(touch, object),
             Problem::Race(touch, object, other, manner) => {
                 let words = self.race(touch, object, [actor, other.actor], manner);

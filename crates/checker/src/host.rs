@@ -42,7 +42,8 @@ impl Buffers {
         let leak = |address| {
             let (_, Buffer { size, places: [allocated, _], .. }) = self.at(address)?;
             let message = format!("a buffer of {size} bytes is never freed");
-            let leak = Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use");
+            let leak =
+                Finding::new(Kind::Leak, allocated.clone(), message, "free it after its last use");
             self.free(address);
             Some(leak)
         };

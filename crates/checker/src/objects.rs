@@ -267,7 +267,8 @@ impl<'a> Objects<'a> {
 
     /// A thread gives a block back, at `span`. The error is the block, if it has been freed before.
     pub fn free(&mut self, start: u64, span: Span) -> Result<(), ObjectId> {
-        let is_block = self.buffers.at(start).is_some_and(|(at, it)| at == start && it.is_from_heap);
+        let is_block =
+            self.buffers.at(start).is_some_and(|(at, it)| at == start && it.is_from_heap);
         let Some(object) = self.buffer_at(start).filter(|_| is_block) else { return Ok(()) };
         let Home::Device(region) = self.extent(object).home else { return Err(object) };
         self.regions[region as usize] = Region::new(start, Written::default());
@@ -304,7 +305,8 @@ impl Drop for Objects<'_> {
     fn drop(&mut self) {
         for region in self.regions.drain(1..) {
             if let Some((start, buffer)) = self.buffers.at(region.start)
- && start == region.start {
+                && start == region.start
+            {
                 buffer.written = region.written;
             }
         }

@@ -130,13 +130,17 @@ impl<'a> Watcher<'a> {
     }
 
     #[cold]
-    fn watch_branch(&mut self, pc: Pc, condition: Word) {
+    fn watch_branch(&mut self, pc: Pc, condition: Word) -> Result<(), Cause> {
         let site = self.site(pc);
         // The library's branches only compute its results, which carry the taint on.
         if !self.accessor.sites.is_in_library(site) {
-            self.depend(pc, condition.mark, Usage::Branch);
             self.accessor.trace(site, Action::Branch(condition.bits != 0));
+            if condition.mark.is_tainted() {
+                self.accessor.depend(site, condition.mark, Usage::Branch);
+                self.accessor.thread.stray()?;
+            }
         }
+        Ok(())
     }
 }
 
@@ -263,8 +267,8 @@ impl Monitor for Watcher<'_> {
         pointer: Word,
     ) -> Result<Word, Cause> {
         if self.is_in_heap_call() {
- return memory.load(pointer.bits, access.ty).map(Word::from);
- }
+            return memory.load(pointer.bits, access.ty).map(Word::from);
+        }
         let site = self.site(pc);
         self.accessor.load(site, memory, access, pointer)
     }
@@ -278,8 +282,8 @@ impl Monitor for Watcher<'_> {
         [pointer, value]: [Word; 2],
     ) -> Result<(), Cause> {
         if self.is_in_heap_call() {
- return memory.store(pointer.bits, access.ty, value.bits);
- }
+            return memory.store(pointer.bits, access.ty, value.bits);
+        }
         let site = self.site(pc);
         self.accessor.store(site, memory, access, pointer, value)
     }
@@ -293,8 +297,8 @@ impl Monitor for Watcher<'_> {
         source: Option<Word>,
     ) -> Result<(), Cause> {
         if self.is_in_heap_call() {
- return memory.copy(target.bits, source.map(|source| source.bits), layout[0]);
- }
+            return memory.copy(target.bits, source.map(|source| source.bits), layout[0]);
+        }
         let site = self.site(pc);
         self.accessor.copy(site, memory, layout, target, source)
     }
@@ -307,9 +311,9 @@ impl Monitor for Watcher<'_> {
         args: [Word; 3],
     ) -> Result<Word, Cause> {
         if self.is_in_heap_call() {
- let [pointer, first, last] = args.map(|arg| arg.bits);
- return memory.atomic(pointer, op.0, op.1, [first, last]).map(Word::from);
- }
+            let [pointer, first, last] = args.map(|arg| arg.bits);
+            return memory.atomic(pointer, op.0, op.1, [first, last]).map(Word::from);
+        }
         let site = self.site(pc);
         self.accessor.atomic(site, memory, op, args)
     }
@@ -323,10 +327,9 @@ impl Monitor for Watcher<'_> {
     }
 
     #[inline]
-    fn branch(&mut self, pc: Pc, condition: Word) {
-        if condition.mark.is_tainted() || self.accessor.profiler.is_some() {
-            self.watch_branch(pc, condition);
-        }
+    fn branch(&mut self, pc: Pc, condition: Word) -> Result<(), Cause> {
+        let is_watched = condition.mark.is_tainted() || self.accessor.profiler.is_some();
+        if is_watched { self.watch_branch(pc, condition) } else { Ok(()) }
     }
 
     #[inline]

@@ -144,7 +144,10 @@ pub trait Monitor {
     fn print(&mut self, pc: Pc, arguments: &[Word<Self::Mark>]) {}
 
     /// The thread chooses its way.
-    fn branch(&mut self, pc: Pc, condition: Word<Self::Mark>) {}
+    #[inline]
+    fn branch(&mut self, pc: Pc, condition: Word<Self::Mark>) -> Result<(), Cause> {
+        Ok(())
+    }
     /// The thread ends a pass of a loop. With `true` it seems to wait for another thread, so the
     /// others get to run, and after them other blocks.
     fn repeat(&mut self, pc: Pc) -> bool {

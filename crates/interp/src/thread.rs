@@ -298,7 +298,7 @@ impl<M: Monitor> Thread<M> {
                 Instr::Trap(Some(text)) => return Err(Cause::Assert(world.messages[text].clone())),
 
                 Instr::Branch { condition, when, target } => {
-                    monitor.branch(pc, get(condition));
+                    monitor.branch(pc, get(condition))?;
                     if (get(condition).bits != 0) == when {
                         *next = target;
                     }

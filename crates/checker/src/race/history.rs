@@ -1,6 +1,6 @@
 //! The accesses to some memory that a later one could race with.
 //!
-//! Each stretch of bytes keeps two writes and two reads, chosen to be as far apart as can be. With
+//! Each stretch of bytes keeps two writes, two reads and two atomics, chosen to be far apart. With
 //! barriers and whole warps alone, whatever races with any earlier access races with one of these.
 
 use super::order::Sight;
@@ -12,6 +12,7 @@ const MAX_SHIFT: u32 = 4;
 /// Where each pair starts in [`Page::records`].
 const WRITES: usize = 0;
 const READS: usize = 2;
+const ATOMICS: usize = 4;
 
 #[derive(Default)]
 pub struct History {
@@ -22,7 +23,7 @@ struct Page {
     /// A stretch has 2^shift bytes: the most that every access so far has covered whole.
     shift: u32,
     /// Each has a record for each stretch, as far as it has been needed.
-    records: [Vec<Record>; 4],
+    records: [Vec<Record>; 6],
 }
 
 /// What an access met.
@@ -97,6 +98,7 @@ impl Page {
                 }
             }
         }
+        self.meet_atomics(index, read, sight, outcome);
         self.remember(READS, index, read, sight);
     }
 
@@ -110,18 +112,33 @@ impl Page {
     ) {
         for other in self.pair(WRITES, index).into_iter().filter(|&other| !sight.knows(other)) {
             outcome.is_news |= other.manner().signals();
-            if is_silent && write.manner().min(other.manner()) > Manner::Atomic {
+            if is_silent && write.manner() != Manner::Atomic {
                 write = write.as_repetition();
             } else if other.manner().conflicts(write.manner()) {
                 outcome.rival = Some(other);
             }
         }
+        self.meet_atomics(index, write, sight, outcome);
         if !write.is_repetition() {
             let races =
                 |&read: &Record| read.manner().conflicts(write.manner()) && !sight.knows(read);
             outcome.rival = outcome.rival.or(self.pair(READS, index).into_iter().find(races));
         }
-        self.remember(WRITES, index, write, sight);
+        let pair = if write.manner() == Manner::Atomic { ATOMICS } else { WRITES };
+        self.remember(pair, index, write, sight);
+    }
+
+    #[inline(always)]
+    fn meet_atomics(&self, index: usize, access: Record, sight: &Sight, outcome: &mut Outcome) {
+        if self.records[ATOMICS].is_empty() {
+            return;
+        }
+        for atomic in self.pair(ATOMICS, index).into_iter().filter(|&atomic| !sight.knows(atomic)) {
+            outcome.is_news = true;
+            if access.manner().conflicts(Manner::Atomic) {
+                outcome.rival = Some(atomic);
+            }
+        }
     }
 
     #[inline(always)]

@@ -5,6 +5,8 @@ mod clock;
 mod history;
 mod order;
 mod record;
+#[cfg(test)]
+mod tests;
 
 pub use history::History;
 pub use order::{BlockOrder, Order, Scope};
