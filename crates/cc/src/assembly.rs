@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use cuda2wasm_cudart::{SymbolKind, Unit};
 
+use crate::device::Separate;
 use crate::rewrite::STUB_MARK;
 
 /// The section of a program that has a row for each kernel and variable. `program.ld` names it too.
@@ -100,9 +101,9 @@ impl Assembly {
     }
 
     /// Leaves a unit for the link to compile, in a section that no program gets.
-    pub fn separate(&mut self, image: &str, unit: &Unit) {
+    pub fn separate(&mut self, file: &Separate) {
         self.line(&format!(".section {SEPARATE},\"e\""));
-        self.bytes(&json(&(image, unit)));
+        self.bytes(&json(file));
     }
 
     pub fn finish(mut self) -> String {

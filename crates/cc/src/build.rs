@@ -181,7 +181,8 @@ impl Builder<'_> {
             assembly.row(SymbolKind::Variable, symbol, &name, &image);
         }
         if self.line.separate {
-            assembly.separate(&image, &unit);
+            let local_functions = host.local_functions.clone();
+            assembly.separate(&device::Separate { image, unit, local_functions });
         } else {
             device::embed(&mut assembly, &[image], &unit, self.line, self.warn)?;
         }

@@ -1,6 +1,6 @@
 //! Compiling device code, one file at a time or for several together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path};
 use std::sync::Mutex;
 use std::{env, io};
@@ -10,6 +10,7 @@ use cuda2wasm_cudart::Unit;
 use cuda2wasm_ir::SourceFile;
 use cuda2wasm_parser::preprocess::preprocess;
 use cuda2wasm_runtime::Disk;
+use serde::{Deserialize, Serialize};
 
 use crate::assembly::Assembly;
 use crate::error::cannot;
@@ -17,6 +18,16 @@ use crate::{CommandLine, Error, Result};
 
 /// The name of a file that only includes others.
 const UMBRELLA: &str = "<program>";
+
+/// What an object holds of device code that is left for the link.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Separate {
+    /// The symbol that the link must define as the unit's image.
+    pub image: String,
+    pub unit: Unit,
+    /// Its `static` and inline device functions.
+    pub local_functions: BTreeSet<String>,
+}
 
 /// Keeps what the preprocessor reads.
 #[derive(Default)]
@@ -96,22 +107,29 @@ pub(crate) fn embed(
     Ok(())
 }
 
-/// Units that were compiled separately, each with its image's symbol, as those to compile now.
-/// Files that need nothing of each other stay apart, so that their own names cannot clash.
-pub(crate) fn link(units: Vec<(String, Unit)>) -> Vec<(Vec<String>, Unit)> {
-    let stands_alone = |(_, unit): &(String, Unit)| lower(unit.source(), &unit.options()).is_ok();
-    if units.len() == 1 || units.iter().all(stands_alone) {
-        return units.into_iter().map(|(symbol, unit)| (vec![symbol], unit)).collect();
+/// The units to compile at the link, each with the symbols of its image. Files that need nothing of
+/// each other stay apart, so that their own names cannot clash.
+pub(crate) fn link(files: Vec<Separate>) -> Vec<(Vec<String>, Unit)> {
+    let stands_alone = |file: &Separate| lower(file.unit.source(), &file.unit.options()).is_ok();
+    if files.len() == 1 || files.iter().all(stands_alone) {
+        return files.into_iter().map(|file| (vec![file.image], file.unit)).collect();
     }
-    let (symbols, units): (Vec<_>, Vec<_>) = units.into_iter().unzip();
-    vec![(symbols, join(units))]
+    vec![(files.iter().map(|file| file.image.clone()).collect(), join(files))]
 }
 
-/// One unit that includes each of `units`. A file's own macros and its `-D`s end with it.
-fn join(units: Vec<Unit>) -> Unit {
+/// One unit that includes each of `files`. A file's own macros and its `-D`s end with it, and a
+/// macro renames each local function of its own text whose name an earlier file has.
+fn join(files: Vec<Separate>) -> Unit {
+    let mut taken = BTreeSet::new();
     let (mut joined, mut text) =
         (Unit { fmad: true, fast_math: true, ..Unit::default() }, String::new());
-    for unit in units {
+    for (index, Separate { mut unit, local_functions, .. }) in files.into_iter().enumerate() {
+        let in_headers = |name: &str| {
+            unit.files.iter().any(|(path, text)| *path != unit.name && text.contains(name))
+        };
+        let clashes = local_functions.into_iter().filter(|name| !taken.insert(name.clone()) && !in_headers(name));
+        let renames: Vec<_> = clashes.map(|name| format!("{name}={name}__{index}")).collect();
+        unit.defines.extend(renames);
         let mut macros = Vec::new();
         for define in &unit.defines {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use cuda2wasm_compiler::Report;
-use cuda2wasm_cudart::{PROTOCOL, TABLES, Unit};
+use cuda2wasm_cudart::{PROTOCOL, TABLES};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, ReadCache, RelocationKind, RelocationTarget};
 
@@ -72,7 +72,7 @@ struct Contents {
     has_main: bool,
     /// Whether some input is of a kind that only the linker can read.
     is_partial: bool,
-    separate: Vec<(String, Unit)>,
+    separate: Vec<device::Separate>,
     /// The variables that objects made without `-fPIC` use, as if the program held them itself.
     /// So it must: the C library's get copies, and the C++ library is linked statically.
     direct: BTreeSet<String>,
@@ -99,9 +99,9 @@ impl Contents {
         }
         let units = object.section_by_name(SEPARATE).and_then(|section| section.data().ok());
         let units = units.unwrap_or_default().split(|&byte| byte == 0);
-        for (symbol, unit) in units.filter_map(|json| serde_json::from_slice(json).ok()) {
-            if self.separate.iter().all(|(known, _)| *known != symbol) {
-                self.separate.push((symbol, unit));
+        for file in units.filter_map(|json| serde_json::from_slice::<device::Separate>(json).ok()) {
+            if self.separate.iter().all(|known| known.image != file.image) {
+                self.separate.push(file);
             }
         }
     }

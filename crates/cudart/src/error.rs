@@ -119,6 +119,7 @@ impl From<Error> for cudaError {
             Error::OutOfMemory { .. } | Error::BufferLimit { .. } => {
                 Self::cudaErrorMemoryAllocation
             }
+            Error::HeapInUse => Self::cudaErrorInvalidValue,
             Error::Launch { .. } => Self::cudaErrorInvalidConfiguration,
             Error::Fault(fault) => match fault.cause {
                 Cause::Access | Cause::StackOverflow => Self::cudaErrorIllegalAddress,

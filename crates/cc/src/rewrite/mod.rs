@@ -9,6 +9,8 @@ mod launch;
 mod tests;
 mod tokens;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use self::bodies::Intrinsics;
@@ -80,6 +82,8 @@ pub(crate) struct Rewritten {
     pub text: Vec<u8>,
     /// Every unqualified name that may be a device variable's.
     pub variables: FxHashSet<String>,
+    /// The device functions that are `static` or inline, and so may have namesakes in other files.
+    pub local_functions: BTreeSet<String>,
 }
 
 pub(crate) fn rewrite(preprocessed: &[u8]) -> Rewritten {
@@ -109,7 +113,16 @@ pub(crate) fn rewrite(preprocessed: &[u8]) -> Rewritten {
     variables.extend(rename_texture_references(&mut tokens));
     launch::rewrite_all(&mut tokens);
     let variables = variables.into_iter().map(|at| tokens.at(at).into()).collect();
-    Rewritten { text: tokens.finish(), variables }
+    let local_functions = declarations.iter().filter_map(|one| local_function(&tokens, one)).collect();
+    Rewritten { text: tokens.finish(), variables, local_functions }
+}
+
+fn local_function(tokens: &Tokens, declaration: &Declaration) -> Option<String> {
+    let is_local = declaration.word(tokens, "static").is_some()
+        || declaration.has(tokens, Marker::ForceInline)
+        || bodies::is_inline(tokens, declaration);
+    let name = declaration.function?.name?;
+    (is_local && declaration.has(tokens, Marker::Device)).then(|| tokens.at(name).into())
 }
 
 /// Removes every marker, and gives the declarations that had any.

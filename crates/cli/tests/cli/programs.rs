@@ -39,7 +39,7 @@ macro_rules! self_checking {
     )*};
 }
 
-self_checking!(kernels memory errors streams);
+self_checking!(kernels memory errors streams library textures);
 
 #[test]
 fn run_passes_arguments_and_the_exit_code_and_rebuilds_only_what_has_changed() {
@@ -93,11 +93,13 @@ fn files_compile_apart_and_link_their_device_code() {
     let folder = Folder::with(
         r#"#define STEP 1
         extern __device__ int base;
-        __device__ int lifted(int);
-        __global__ void show(int x) { printf("%d\n", lifted(x) + base + STEP); }
+        __device__ int lifted(int); static __device__ int step() { return STEP; }
+        __global__ void show(int x) { printf("%d\n", lifted(x) + base + step()); }
         void launch(int x) { show<<<1, 1>>>(x); }"#,
     );
-    let other = "#define STEP 20\n__device__ int base = 300;\n__device__ int lifted(int x) { return x + STEP; }";
+    let other = "#define STEP 20\n__device__ int base = 300;
+        static __device__ int step() { return STEP; }
+        __device__ int lifted(int x) { return x + step(); }";
     folder.write("lib/other.cu", other);
     folder.write(
         "seed.c",

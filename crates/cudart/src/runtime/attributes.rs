@@ -1,4 +1,4 @@
-//! Attributes of launches and streams. None of those declared changes anything here.
+//! Attributes of launches and streams. All but one only tune a GPU's caches and queues.
 
 use super::launch::{self, dim3};
 use super::stream::{self, cudaStream_t};
@@ -32,7 +32,7 @@ c_struct!(cudaAccessPolicyWindow {
 
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
-struct cudaLaunchAttributeValue([u8; 64]);
+pub(crate) struct cudaLaunchAttributeValue([i32; 16]);
 
 c_alias!(
     cudaLaunchAttributeValue = "typedef union cudaLaunchAttributeValue {
@@ -56,15 +56,22 @@ c_struct!(cudaLaunchConfig_t {
     numAttrs: u32,
 });
 
-/// A kernel that synchronises its grid is launched cooperatively without being asked.
 fn cudaLaunchKernelExC(
     cx: &Context,
     config: In<cudaLaunchConfig_t>,
     kernel: ConstAddress,
     arguments: Out<Address>,
 ) -> Result<()> {
-    let cudaLaunchConfig_t { gridDim, blockDim, dynamicSmemBytes, stream, .. } = config.get()?;
-    launch::cudaLaunchKernel(cx, kernel, gridDim, blockDim, arguments, dynamicSmemBytes, stream)
+    let config = config.get()?;
+    let is_cooperative = |attribute: &cudaLaunchAttribute| {
+        attribute.id == cudaLaunchAttributeID::cudaLaunchAttributeCooperative && attribute.val.0[0] != 0
+    };
+    let launch = match config.attrs.input().list(config.numAttrs as usize)?.iter().any(is_cooperative) {
+        true => launch::cudaLaunchCooperativeKernel,
+        false => launch::cudaLaunchKernel,
+    };
+    let cudaLaunchConfig_t { gridDim, blockDim, dynamicSmemBytes, stream, .. } = config;
+    launch(cx, kernel, gridDim, blockDim, arguments, dynamicSmemBytes, stream)
 }
 
 fn cudaStreamSetAttribute(

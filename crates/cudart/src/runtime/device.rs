@@ -61,8 +61,8 @@ c_enum!(cudaSharedMemConfig {
 
 static FLAGS: AtomicU32 = AtomicU32::new(0);
 static CACHE: Mutex<cudaFuncCache> = Mutex::new(cudaFuncCache::cudaFuncCachePreferNone);
-/// By [`cudaLimit`].
-static LIMITS: Mutex<[usize; 7]> = Mutex::new([1 << 10, 1 << 20, 8 << 20, 2, 2048, 64, 0]);
+/// By [`cudaLimit`]. These limit nothing, and the device keeps the size of its heap itself.
+static LIMITS: Mutex<[usize; 7]> = Mutex::new([1 << 10, 1 << 20, 0, 2, 2048, 64, 0]);
 
 /// Checks a device's number.
 pub(super) fn check(device: i32) -> Result<()> {
@@ -106,11 +106,17 @@ fn with_limit<R>(limit: cudaLimit, act: impl FnOnce(&mut usize) -> R) -> Result<
     lock(&LIMITS).get_mut(limit.0 as usize).map(act).ok_or(cudaError::cudaErrorUnsupportedLimit)
 }
 
-fn cudaDeviceGetLimit(_: &Context, value: Out<usize>, limit: cudaLimit) -> Result<()> {
+fn cudaDeviceGetLimit(cx: &Context, value: Out<usize>, limit: cudaLimit) -> Result<()> {
+    if limit == cudaLimit::cudaLimitMallocHeapSize {
+        return value.set(cx.gpu.device().heap_size() as usize);
+    }
     value.set(with_limit(limit, |value| *value)?)
 }
 
-fn cudaDeviceSetLimit(_: &Context, limit: cudaLimit, value: usize) -> Result<()> {
+fn cudaDeviceSetLimit(cx: &Context, limit: cudaLimit, value: usize) -> Result<()> {
+    if limit == cudaLimit::cudaLimitMallocHeapSize {
+        return Ok(cx.gpu.device().set_heap_size(value as u64)?);
+    }
     with_limit(limit, |old| *old = value)
 }
 

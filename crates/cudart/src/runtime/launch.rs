@@ -155,7 +155,8 @@ pub(super) fn cudaLaunchKernel(
     Prepared::from_pointers(cx, kernel.0, (grid, block, shared), arguments)?.enqueue(cx, on)
 }
 
-fn cudaLaunchCooperativeKernel(
+/// A grid may be larger than the occupancy calls say, as long as it fits in memory.
+pub(super) fn cudaLaunchCooperativeKernel(
     cx: &Context,
     kernel: ConstAddress,
     grid: dim3,
@@ -164,7 +165,11 @@ fn cudaLaunchCooperativeKernel(
     shared: usize,
     on: cudaStream_t,
 ) -> Result<()> {
-    Prepared::from_pointers(cx, kernel.0, (grid, block, shared), arguments)?.enqueue(cx, on)
+    let mut launch = Prepared::from_pointers(cx, kernel.0, (grid, block, shared), arguments)?;
+    launch.shape = launch.shape.cooperative();
+    let too_large = cudaError::cudaErrorCooperativeLaunchTooLarge;
+    launch.function.kernel.check(launch.shape).map_err(|_| too_large)?;
+    launch.enqueue(cx, on)
 }
 
 fn cudaFuncGetAttributes(

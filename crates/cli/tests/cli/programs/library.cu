@@ -2,9 +2,13 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuComplex.h>
+#include <cub/cub.cuh>
+#include <cuda/atomic>
+#include <cuda/pipeline>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
+#include <curand_kernel.h>
 #include <math_constants.h>
 #include <mma.h>
 
@@ -24,6 +28,32 @@ template <class T> __global__ void scale(T* x, T factor, float4 by) {
     x[threadIdx.x] = x[threadIdx.x] * factor + lanes + (T)by.w;
 }
 
+__global__ void reverse_across_blocks(int** blocks, int* out) {
+    blocks[blockIdx.x] = new int(blockIdx.x);
+    cg::this_grid().sync();
+    out[blockIdx.x] = *blocks[gridDim.x - 1 - blockIdx.x];
+}
+
+void cooperative() {
+    int **blocks = managed<int*>(2), *out = managed<int>(2);
+    void* arguments[] = {&blocks, &out};
+    OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20));
+    OK(cudaLaunchCooperativeKernel(reverse_across_blocks, 2, 1, arguments));
+    EXPECT(fetch(out) == 1 && fetch(out + 1) == 0);
+}
+
+__global__ void draw(curandState* state, unsigned* out) { *out = curand(state); }
+
+// A generator is the same on both sides.
+void random_numbers() {
+    curandState *state = managed<curandState>(1), copy;
+    unsigned* out = managed<unsigned>(1);
+    curand_init(7, 1, 0, state);
+    copy = *state;
+    draw<<<1, 1>>>(state, out);
+    EXPECT(fetch(out) == curand(&copy));
+}
+
 template <class T> void scaled() {
     T* x = managed<T>(4);
     x[3] = 1.5f;
@@ -32,6 +62,8 @@ template <class T> void scaled() {
 }
 
 int main() {
+    cooperative();
+    random_numbers();
     scaled<half>();
     scaled<nv_bfloat16>();
     EXPECT(__half_as_ushort(__float2half(1.0f / 3)) == 0x3555);
