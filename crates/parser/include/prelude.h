@@ -31,5 +31,3 @@
 #include "algorithm"
 #include "limits"
 #include "utility"
-#include "builtin/rare_traits.h"
-#include "builtin/int128.h"

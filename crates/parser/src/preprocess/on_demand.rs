@@ -13,6 +13,20 @@ use super::{Punct, Symbol, Symbols, Token};
 /// might clash with a file's own under `using namespace std` needs its full name,
 /// unless the file includes the part.
 const PARTS: &[(&str, &str)] = &[
+    (
+        "builtin/rare_traits.h",
+        "add_cv* add_lvalue_* add_rvalue_* add_volatile* addressof aligned_storage* as_const \
+         conjunction* disjunction* negation* extent extent_v std::rank rank_v remove_all_extents* \
+         index_sequence_for invoke_result* result_of* type_identity_t is_abstract* is_aggregate* \
+         is_assignable* is_compound* is_constant_evaluated is_constructible* is_copy_* \
+         is_default_* is_empty* is_function* is_fundamental* is_invocable* is_lvalue_* is_member_* \
+         is_move_* is_null_pointer* is_object* is_pod* is_polymorphic* is_rvalue_* \
+         is_standard_layout* is_trivial is_trivial_v is_trivially_copy_* is_trivially_de* is_union* \
+         same_as convertible_to derived_from std::integral signed_integral unsigned_integral \
+         floating_point invocable",
+    ),
+    ("builtin/int128.h", "__int128* __uint128_t"),
+    ("builtin/host_classes.h", "string vector shared_ptr unique_ptr"),
     ("builtin/inexact.h", "Inexact inexact_*"),
     (
         "builtin/rounding_modes.h",

@@ -15,8 +15,8 @@ use super::{
 use crate::error::{Error, Result, bail, recover};
 use crate::limits;
 use crate::syntax::ast::{
-    Declaration, ExprKind, Ident, Name, Quals, TemplateArg, TemplateParam, TemplateParamKind,
-    TypeKind,
+    Declaration, Expr, ExprKind, Ident, Name, Quals, TemplateArg, TemplateParam, TemplateParamKind,
+    TypeExpr, TypeKind,
 };
 
 /// A template argument as written. A value is converted once its parameter is known.
@@ -58,6 +58,10 @@ pub fn arguments<'a>(scope: &'a Scope<'a>, syntax: &[TemplateArg<'a>]) -> Result
             given.push(argument(scope, arg)?);
             continue;
         };
+        if let Some(passed) = passed_on(scope, pattern) {
+            given.extend(passed.iter().copied().map(Given::Arg));
+            continue;
+        }
         let expansion = packs::expand(scope, names, span_of(arg))?;
         for &element in &expansion.scopes {
             let one = argument(element, pattern)?;
@@ -70,10 +74,30 @@ pub fn arguments<'a>(scope: &'a Scope<'a>, syntax: &[TemplateArg<'a>]) -> Result
     Ok(given)
 }
 
+/// What `pattern...` stands for, if it only names an alias's pack that was given `First, Rest...`.
+fn passed_on<'a>(scope: &'a Scope<'a>, pattern: TemplateArg<'a>) -> Option<&'a [Arg<'a>]> {
+    let name = match pattern {
+        TemplateArg::Type(&TypeExpr {
+            kind: TypeKind::Named(name), quals: Quals::NONE, ..
+        })
+        | TemplateArg::Expr(&Expr { kind: ExprKind::Name(name), .. })
+            if !name.is_qualified() =>
+        {
+            name
+        }
+        _ => return None,
+    };
+    match packs::find(scope, name.last.ident)? {
+        Entity::OpenPack(&Entity::Unknown(Arg::Pack(elements))) => Some(elements),
+        _ => None,
+    }
+}
+
 pub fn argument<'a>(scope: &'a Scope<'a>, syntax: TemplateArg<'a>) -> Result<Given<'a>> {
     let named = |name: &'a Name<'a>| {
         Ok(match names::entity(scope, name)? {
             Entity::Template(template) => Given::Arg(Arg::Template(template)),
+            Entity::Unknown(Arg::Pack(_)) => Given::Arg(Arg::Opaque),
             Entity::Unknown(arg) => Given::Arg(arg),
             entity @ Entity::Type(_) => Given::Arg(Arg::Type(type_expr::as_type(entity, name)?)),
             entity => Given::Value(expr::of_entity(scope, entity, name)?),
@@ -290,7 +314,7 @@ fn entity_of<'a>(scope: &'a Scope<'a>, arg: Arg<'a>) -> Entity<'a> {
             Entity::OpenPack(cx.alloc(entity_of(scope, **element)))
         }
         Arg::Pack(elements) if elements.iter().any(|one| matches!(one, Arg::Expansion(_))) => {
-            Entity::OpenPack(cx.alloc(Entity::Unknown(Arg::Opaque)))
+            Entity::OpenPack(cx.alloc(Entity::Unknown(arg)))
         }
         Arg::Pack(elements) => Entity::Pack(
             cx.slice(&elements.iter().map(|&one| entity_of(scope, one)).collect::<Vec<_>>()),

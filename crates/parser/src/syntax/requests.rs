@@ -18,7 +18,12 @@ pub struct Request<'a> {
     pub prototype: Option<Result<&'a Prototype<'a>>>,
 }
 
-/// `tokens` without the qualifiers that a demangler writes for what has internal linkage.
+/// Whether nvcc makes up this namespace for what is `static`, or it holds a version of its libraries.
+fn is_hidden(namespace: &str) -> bool {
+    namespace.starts_with("_INTERNAL_") || namespace.starts_with("CUB_2") || namespace == "__4"
+}
+
+/// `tokens` without the qualifiers that only a demangler writes.
 pub fn without_hidden_qualifiers(mut tokens: &[Token], symbols: &Symbols) -> Vec<Token> {
     let mut kept = Vec::new();
     while let Some(&first) = tokens.first() {
@@ -31,11 +36,7 @@ pub fn without_hidden_qualifiers(mut tokens: &[Token], symbols: &Symbols) -> Vec
                 Mark(Punct::RParen),
                 Mark(Punct::ColonColon),
             ] => 5,
-            [Ident(name), Mark(Punct::ColonColon), ..]
-                if symbols[name].starts_with("_INTERNAL_") =>
-            {
-                2
-            }
+            [Ident(name), Mark(Punct::ColonColon), ..] if is_hidden(&symbols[name]) => 2,
             _ => {
                 kept.push(first);
                 1

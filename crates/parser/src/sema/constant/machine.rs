@@ -312,7 +312,9 @@ impl<'a> Machine<'a> {
                 Ok(Exit::End)
             }
             Stmt::Declare(_) | Stmt::Label(_) => Ok(Exit::End),
-            Stmt::Defer(cleanup) => Err(not_constant(cleanup.span)),
+            Stmt::Defer(cleanup) => {
+                bail!(cleanup.span, "a destructor in a constant expression is not supported yet")
+            }
             Stmt::Block(inner) => self.cx.deeper(Span::default(), || self.run(inner)),
             Stmt::If(condition, then, otherwise) => {
                 let chosen = if self.scalar(condition)?.bits() != 0 { then } else { otherwise };
