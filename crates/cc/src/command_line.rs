@@ -140,7 +140,7 @@ impl CommandLine {
             } else if line.switch(flag) {
                 continue;
             } else if flag == "Werror" {
-                // nvcc's names kinds of warning about device code. The host compiler's stands alone.
+                // nvcc's takes kinds of warning about device code. The host's takes nothing.
                 let is_kind = |kinds: &String| !kinds.starts_with('-') && !kinds.contains('.');
                 line.host_flags.extend(words.next_if(is_kind).is_none().then_some(word));
             } else if takes_value(flag) {
@@ -260,7 +260,7 @@ impl CommandLine {
         Ok(())
     }
 
-    /// nvcc preprocesses device code with the host's compiler, so macros and folders count for both.
+    /// nvcc preprocesses device code with the host's compiler, so `-D` and `-I` count for both.
     fn pass_to_host(&mut self, word: &str) -> Result<()> {
         match word.split_at_checked(2) {
             Some((flag @ ("-D" | "-I" | "-l" | "-L"), value)) => {

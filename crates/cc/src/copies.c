@@ -16,12 +16,12 @@ __attribute__((constructor(0))) static void copy(void) {
     environ = ORIGINAL(environ);
 }
 
-#define GETOPT(name, parameters, arguments)                                       \
-    int name parameters {                                                         \
-        ORIGINAL(optind) = optind, ORIGINAL(opterr) = opterr;                     \
-        int option = ORIGINAL(name) arguments;                                    \
+#define GETOPT(name, parameters, arguments)                                              \
+    int name parameters {                                                                \
+        ORIGINAL(optind) = optind, ORIGINAL(opterr) = opterr;                            \
+        int option = ORIGINAL(name) arguments;                                           \
         optarg = ORIGINAL(optarg), optind = ORIGINAL(optind), optopt = ORIGINAL(optopt); \
-        return option;                                                            \
+        return option;                                                                   \
     }
 
 GETOPT(getopt, (int n, void* words, void* letters), (n, words, letters))

@@ -64,7 +64,12 @@ pub(crate) fn unit(line: &CommandLine, source: &Path, kernels: Vec<String>) -> R
     let recorder = Recorder::default();
     let mut text = SourceFile::decode(&recorder.read(&unit.name).map_err(cannot("read", source))?);
     if !line.pre_includes.is_empty() {
-        text = line.pre_includes.iter().chain([&unit.name]).map(|path| include(path)).collect();
+        // Each is in the current folder, or else in one of `-I`'s.
+        let find = |name: &String| match path::absolute(name) {
+            Ok(path) if path.exists() => include(&path.display().to_string()),
+            _ => include(name),
+        };
+        text = line.pre_includes.iter().chain([&unit.name]).map(find).collect();
         unit.name += " with -include";
     }
     // Any error shows again when the unit is compiled.
@@ -127,7 +132,9 @@ fn join(files: Vec<Separate>) -> Unit {
         let in_headers = |name: &str| {
             unit.files.iter().any(|(path, text)| *path != unit.name && text.contains(name))
         };
-        let clashes = local_functions.into_iter().filter(|name| !taken.insert(name.clone()) && !in_headers(name));
+        let clashes = local_functions
+            .into_iter()
+            .filter(|name| !taken.insert(name.clone()) && !in_headers(name));
         let renames: Vec<_> = clashes.map(|name| format!("{name}={name}__{index}")).collect();
         unit.defines.extend(renames);
         let mut macros = Vec::new();

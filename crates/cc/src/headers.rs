@@ -1,7 +1,7 @@
 //! The headers that the host's compiler reads in place of NVIDIA's.
 //!
-//! The runtime's come from `cudart`. The device library's are the very ones that kernels use, in the
-//! folder `device`, with each `__device__` turned into a word that tells `rewrite` what to keep.
+//! The runtime's come from `cudart`. The device library's are the very ones that kernels use, in
+//! the folder `device`, with each `__device__` turned into a word that tells `rewrite` what to keep.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,10 +14,13 @@ use crate::error::cannot;
 use crate::rewrite::Marker;
 
 /// The parts of the library whose functions mean nothing on the host.
-const DEVICE_ONLY: &str = "cooperative_groups cub/ mma.h cuda_pipeline builtin/cub/ builtin/cuda/barrier \
-    builtin/exchange builtin/matrix";
+const DEVICE_ONLY: &str = "cooperative_groups cub/ mma.h cuda_pipeline builtin/cub/ \
+    builtin/cuda/barrier builtin/exchange builtin/matrix";
 /// Its functions have the names of the host's own, which programs mention without meaning them.
 const INTERNAL: &str = "builtin/math/";
+const BEFORE_LIBRARY: &str = "algorithm cuda_runtime.h";
+/// Programs count on NVIDIA's CUB to include these.
+const BEFORE_CUB: &str = "algorithm chrono iostream limits memory vector cuda_runtime.h";
 /// The library uses these names, and programs often define them as macros.
 const SHORT_NAMES: &str = "A B C D E F K M N R S T U V X Y Z min max";
 
@@ -55,7 +58,9 @@ fn for_host(name: &str, text: &str) -> Vec<(String, String)> {
     let text = text.replace("__device__", marker.word()).replace("__constant__", marker.word());
     let entry = || {
         let included = include_without(&path, SHORT_NAMES.split(' '));
-        (name.into(), format!("#include <algorithm>\n#include <cuda_runtime.h>\n{included}"))
+        let first = if name.starts_with("cub/") { BEFORE_CUB } else { BEFORE_LIBRARY };
+        let first: String = first.split(' ').map(|name| format!("#include <{name}>\n")).collect();
+        (name.into(), first + &included)
     };
     let entry = is_from_toolkit(name).then(entry);
     entry.into_iter().chain([(path, text)]).collect()

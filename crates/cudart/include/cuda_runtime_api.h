@@ -103,7 +103,8 @@ static __inline__ cudaExtent make_cudaExtent(size_t __w, size_t __h, size_t __d)
     __CUDA2WASM_MAKE(cudaExtent, __w, __h, __d)
 static __inline__ cudaPos make_cudaPos(size_t __x, size_t __y, size_t __z)
     __CUDA2WASM_MAKE(cudaPos, __x, __y, __z)
-static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* __p, size_t __pitch, size_t __x, size_t __y)
+static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* __p, size_t __pitch, size_t __x,
+                                                     size_t __y)
     __CUDA2WASM_MAKE(cudaPitchedPtr, __p, __pitch, __x, __y)
 static __inline__ cudaChannelFormatDesc cudaCreateChannelDesc(int __x, int __y, int __z, int __w,
                                                               cudaChannelFormatKind __kind)

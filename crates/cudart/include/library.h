@@ -18,8 +18,8 @@
 namespace __cuda2wasm {
 
 // The body of a function that only the device can run.
-[[noreturn]] inline void __device_only(const char* __function) {
-    fprintf(stderr, "cuda2wasm: host code called `%s`, which runs only on the device\n", __function);
+[[noreturn]] inline void __device_only(const char* __name) {
+    fprintf(stderr, "cuda2wasm: host code called `%s`, which is only for the device\n", __name);
     exit(1);
 }
 
@@ -33,16 +33,16 @@ namespace __cuda2wasm {
     __CUDA2WASM_PICK(name, op, unsigned Int, unsigned Int, unsigned Int) \
     __CUDA2WASM_PICK(name, op, unsigned Int, Int, unsigned Int)          \
     __CUDA2WASM_PICK(name, op, unsigned Int, unsigned Int, Int)
-#define __CUDA2WASM_EXTREMUM(name, op)                                                  \
-    __CUDA2WASM_INTEGERS(name, op, int)                                                 \
-    __CUDA2WASM_INTEGERS(name, op, long)                                                \
-    __CUDA2WASM_INTEGERS(name, op, long long)                                           \
-    __CUDA2WASM_PICK(u##name, op, unsigned, unsigned, unsigned)                         \
-    __CUDA2WASM_PICK(ll##name, op, long long, long long, long long)                     \
-    __CUDA2WASM_PICK(ull##name, op, __lib::u64, __lib::u64, __lib::u64)                 \
-    inline float name(float __a, float __b) { return __builtin_f##name##f(__a, __b); }  \
-    inline double name(double __a, double __b) { return __builtin_f##name(__a, __b); }  \
-    inline double name(float __a, double __b) { return __builtin_f##name(__a, __b); }   \
+#define __CUDA2WASM_EXTREMUM(name, op)                                                 \
+    __CUDA2WASM_INTEGERS(name, op, int)                                                \
+    __CUDA2WASM_INTEGERS(name, op, long)                                               \
+    __CUDA2WASM_INTEGERS(name, op, long long)                                          \
+    __CUDA2WASM_PICK(u##name, op, unsigned, unsigned, unsigned)                        \
+    __CUDA2WASM_PICK(ll##name, op, long long, long long, long long)                    \
+    __CUDA2WASM_PICK(ull##name, op, __lib::u64, __lib::u64, __lib::u64)                \
+    inline float name(float __a, float __b) { return __builtin_f##name##f(__a, __b); } \
+    inline double name(double __a, double __b) { return __builtin_f##name(__a, __b); } \
+    inline double name(float __a, double __b) { return __builtin_f##name(__a, __b); }  \
     inline double name(double __a, float __b) { return __builtin_f##name(__a, __b); }
 
 namespace __lib {
@@ -69,7 +69,9 @@ __LIB_SHARED double from_bits(i64 x) { return bit_cast<double>(x); }
 template <class T> __LIB_SHARED T leading_zeros(T x) {
     return x ? __builtin_clzll((u64)x << (64 - 8 * sizeof x)) : 8 * sizeof x;
 }
-template <class T> __LIB_SHARED T trailing_zeros(T x) { return x ? __builtin_ctzll(x) : 8 * sizeof x; }
+template <class T> __LIB_SHARED T trailing_zeros(T x) {
+    return x ? __builtin_ctzll(x) : 8 * sizeof x;
+}
 template <class T> __LIB_SHARED T count_ones(T x) {
     return __builtin_popcountll((u64)x << (64 - 8 * sizeof x));
 }
@@ -83,7 +85,8 @@ template <class F> __LIB_SHARED F fma(F a, F b, F c) { return std::fma(a, b, c);
 template <class F> __LIB_SHARED F fmin(F a, F b) { return std::fmin(a, b); }
 template <class F> __LIB_SHARED F fmax(F a, F b) { return std::fmax(a, b); }
 
-#define __CUDA2WASM_STANDARD(name) template <class F> __LIB_SHARED F name(F x) { return std::name(x); }
+#define __CUDA2WASM_STANDARD(name) \
+    template <class F> __LIB_SHARED F name(F x) { return std::name(x); }
 __CUDA2WASM_STANDARD(fabs) __CUDA2WASM_STANDARD(sqrt) __CUDA2WASM_STANDARD(floor)
 __CUDA2WASM_STANDARD(ceil) __CUDA2WASM_STANDARD(trunc) __CUDA2WASM_STANDARD(rint)
 
@@ -124,17 +127,19 @@ __CUDA2WASM_EXTREMUM(min, <)
 __CUDA2WASM_EXTREMUM(max, >)
 
 // The math that CUDA adds to the host's.
-#define __CUDA2WASM_MATH(name)                                                                 \
-    __CUDA2WASM_YIELDING double name(double x) { return __lib::name(x); }       \
-    __CUDA2WASM_YIELDING float name##f(float x) { return __lib::name((double)x); } \
+#define __CUDA2WASM_MATH(name)                                                                     \
+    __CUDA2WASM_YIELDING double name(double x) { return __lib::name(x); }                          \
+    __CUDA2WASM_YIELDING float name##f(float x) { return __lib::name((double)x); }                 \
     template <class F> __LIB_SHARED std::enable_if_t<std::is_same<F, float>::value, F> name(F x) { \
-        return name##f(x);                                                                     \
+        return name##f(x);                                                                         \
     }
 __CUDA2WASM_MATH(rsqrt) __CUDA2WASM_MATH(rcbrt) __CUDA2WASM_MATH(sinpi) __CUDA2WASM_MATH(cospi)
 __CUDA2WASM_MATH(erfinv) __CUDA2WASM_MATH(erfcinv) __CUDA2WASM_MATH(erfcx)
 __CUDA2WASM_MATH(normcdf) __CUDA2WASM_MATH(normcdfinv)
 
-template <class F> __LIB_SHARED void sincospi(double x, F* s, F* c) { *s = sinpi(x), *c = cospi(x); }
+template <class F> __LIB_SHARED void sincospi(double x, F* s, F* c) {
+    *s = sinpi(x), *c = cospi(x);
+}
 __CUDA2WASM_YIELDING void sincospif(float x, float* s, float* c) { sincospi(x, s, c); }
 __CUDA2WASM_YIELDING void sincos(float x, float* s, float* c) { sincosf(x, s, c); }
 #endif

@@ -46,13 +46,13 @@ typedef struct {
 
 #define __NVTX(Result, result, name, ...) \
     static inline Result name(__VA_ARGS__) { return result; }
-#define __NVTX_TEXT(Result, result, name, ...)                     \
+#define __NVTX_TEXT(Result, result, name, ...)                         \
     __NVTX(Result, result, name##A, ##__VA_ARGS__, const char* __text) \
     __NVTX(Result, result, name##W, ##__VA_ARGS__, const wchar_t* __text)
-#define __NVTX_EVENT(Result, result, name)                                      \
-    __NVTX_TEXT(Result, result, nvtx##name)                                     \
+#define __NVTX_EVENT(Result, result, name)                                       \
+    __NVTX_TEXT(Result, result, nvtx##name)                                      \
     __NVTX(Result, result, nvtx##name##Ex, const nvtxEventAttributes_t* __event) \
-    __NVTX(Result, result, nvtxDomain##name##Ex, nvtxDomainHandle_t __domain,   \
+    __NVTX(Result, result, nvtxDomain##name##Ex, nvtxDomainHandle_t __domain,    \
            const nvtxEventAttributes_t* __event)
 
 __NVTX_EVENT(void, , Mark)

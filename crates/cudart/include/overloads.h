@@ -24,7 +24,8 @@ __CUDA2WASM_FORM cudaMallocFromPoolAsync(_Tp** __out, size_t __size, cudaMemPool
                                          cudaStream_t __on) {
     return ::cudaMallocFromPoolAsync((void**)__out, __size, __pool, __on);
 }
-__CUDA2WASM_FORM cudaMallocAsync(_Tp** __out, size_t __size, cudaMemPool_t __pool, cudaStream_t __on) {
+__CUDA2WASM_FORM cudaMallocAsync(_Tp** __out, size_t __size, cudaMemPool_t __pool,
+                                 cudaStream_t __on) {
     return ::cudaMallocFromPoolAsync((void**)__out, __size, __pool, __on);
 }
 __CUDA2WASM_FORM cudaHostGetDevicePointer(_Tp** __out, void* __host, unsigned __flags) {
@@ -112,7 +113,8 @@ template <class _Kernel, class _Shared>
 static inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(
     int* __grid, int* __block, _Kernel __kernel, _Shared __shared, int __limit = 0) {
     int __processors = 0, __blocks = 0;
-    cudaError_t __status = ::cudaDeviceGetAttribute(&__processors, cudaDevAttrMultiProcessorCount, 0);
+    cudaError_t __status =
+        ::cudaDeviceGetAttribute(&__processors, cudaDevAttrMultiProcessorCount, 0);
     *__grid = *__block = 0;
     int __threads = __limit > 0 && __limit < 1024 ? __limit : 1024;
     for (; __threads > 0 && !__status; __threads = (__threads - 1) / 32 * 32) {

@@ -33,7 +33,8 @@ inline __cuda2wasm_argument __argument(const __unnamed&) { return {}; }
 // A kernel's body. The runtime knows the kernel by where this returns to.
 template <class... _Types> __attribute__((__noinline__)) void __stub(const _Types&... __values) {
     __cuda2wasm_argument __list[] = {__cuda2wasm::__argument(__values)..., {}};
-    __cuda2wasm_launch(__builtin_return_address(0), __launch::__innermost(), __list, sizeof...(_Types));
+    __cuda2wasm_launch(__builtin_return_address(0), __launch::__innermost(), __list,
+                       sizeof...(_Types));
 }
 
 template <class _Tp> _Tp& __managed(_Tp& __stand_in) {

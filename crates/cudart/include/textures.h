@@ -19,7 +19,8 @@ template <class _Tp> auto __channel(int) -> decltype(_Tp::x);
 template <class _Tp> _Tp __channel(...);
 
 inline cudaChannelFormatDesc __format(int __bits, int __count, cudaChannelFormatKind __kind) {
-    return {__bits, __count > 1 ? __bits : 0, __count > 2 ? __bits : 0, __count > 3 ? __bits : 0, __kind};
+    return {__bits, __count > 1 ? __bits : 0, __count > 2 ? __bits : 0,
+            __count > 3 ? __bits : 0, __kind};
 }
 
 }  // namespace __cuda2wasm
@@ -49,7 +50,8 @@ struct textureReference {
     cudaTextureReadMode __read;
 
     cudaError_t __bind(const cudaResourceDesc* __resource) const {
-        cudaTextureDesc __sampler = {{addressMode[0], addressMode[1], addressMode[2]}, filterMode, __read};
+        cudaTextureDesc __sampler = {
+            {addressMode[0], addressMode[1], addressMode[2]}, filterMode, __read};
         __sampler.normalizedCoords = normalized;
         return __cuda2wasm_bind_texture((void*)this, __resource, &__sampler);
     }
@@ -97,12 +99,14 @@ inline cudaError_t cudaBindTexture2D(size_t* __offset, const textureReference& _
 inline cudaError_t cudaBindTexture2D(size_t* __offset, const textureReference& __texture,
                                      const void* __address, size_t __width, size_t __height,
                                      size_t __pitch) {
-    return cudaBindTexture2D(__offset, __texture, __address, __texture.channelDesc, __width, __height, __pitch);
+    return cudaBindTexture2D(__offset, __texture, __address, __texture.channelDesc, __width,
+                             __height, __pitch);
 }
 inline cudaError_t cudaBindTexture2D(size_t* __offset, const textureReference* __texture,
                                      const void* __address, const cudaChannelFormatDesc* __format,
                                      size_t __width, size_t __height, size_t __pitch) {
-    return cudaBindTexture2D(__offset, *__texture, __address, *__format, __width, __height, __pitch);
+    return cudaBindTexture2D(__offset, *__texture, __address, *__format, __width, __height,
+                             __pitch);
 }
 
 // An array knows its own format.
@@ -116,5 +120,9 @@ inline cudaError_t cudaBindSurfaceToArray(const textureReference& __surface, cud
     return cudaBindTextureToArray(__surface, __array);
 }
 
-inline cudaError_t cudaUnbindTexture(const textureReference& __texture) { return __texture.__bind(0); }
-inline cudaError_t cudaUnbindTexture(const textureReference* __texture) { return __texture->__bind(0); }
+inline cudaError_t cudaUnbindTexture(const textureReference& __texture) {
+    return __texture.__bind(0);
+}
+inline cudaError_t cudaUnbindTexture(const textureReference* __texture) {
+    return __texture->__bind(0);
+}

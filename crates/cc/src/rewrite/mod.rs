@@ -113,7 +113,8 @@ pub(crate) fn rewrite(preprocessed: &[u8]) -> Rewritten {
     variables.extend(rename_texture_references(&mut tokens));
     launch::rewrite_all(&mut tokens);
     let variables = variables.into_iter().map(|at| tokens.at(at).into()).collect();
-    let local_functions = declarations.iter().filter_map(|one| local_function(&tokens, one)).collect();
+    let local_functions =
+        declarations.iter().filter_map(|one| local_function(&tokens, one)).collect();
     Rewritten { text: tokens.finish(), variables, local_functions }
 }
 

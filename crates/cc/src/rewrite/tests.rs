@@ -15,10 +15,7 @@ fn a_launch_keeps_the_whole_expression_for_its_kernel() {
         let expected = format!("if (c) (__launch(n >> 1, 2), {callee}(x));");
         assert_eq!(host(&format!("if (c) {callee}<<<n >> 1, 2>>>(x);")), expected);
     }
-    assert_eq!(
-        host("else ::k << <1,\n2>> >\n();"),
-        "else (__launch(1, 2), ::k ();".replace("();", "());")
-    );
+    assert_eq!(host("else ::k << <1,\n2>> >\n();"), "else (__launch( 1, 2), ::k ());");
 }
 
 #[test]

@@ -120,9 +120,9 @@ fn files_compile_apart_and_link_their_device_code() {
 
 #[test]
 fn an_object_from_a_plain_compiler_can_be_linked() {
-    let folder = Folder::with(
-        "__global__ void show(int x) { printf(\"%d\\n\", x); } void launch(int x) { show<<<1, 1>>>(x); }",
-    );
+    let folder = Folder::with("");
+    folder.write("show.h", r#"__global__ void show(int x) { printf("%d\n", x); }"#);
+    folder.write("src/k.cu", "void launch(int x) { show<<<1, 1>>>(x); }");
     folder.write(
         "main.cpp",
         r#"#include <getopt.h>
@@ -138,7 +138,8 @@ fn an_object_from_a_plain_compiler_can_be_linked() {
     let compiled =
         Command::new("g++").args(["-c", "main.cpp"]).current_dir(folder.path("")).status();
     assert!(compiled.unwrap().success());
-    assert_eq!(folder.exits(0, "cc k.cu main.o -run --run-args -n,1,2").stdout, "1 23\n");
+    let line = "cc -include show.h src/k.cu main.o -run --run-args -n,1,2";
+    assert_eq!(folder.exits(0, line).stdout, "1 23\n");
 }
 
 #[test]

@@ -64,12 +64,14 @@ fn cudaLaunchKernelExC(
 ) -> Result<()> {
     let config = config.get()?;
     let is_cooperative = |attribute: &cudaLaunchAttribute| {
-        attribute.id == cudaLaunchAttributeID::cudaLaunchAttributeCooperative && attribute.val.0[0] != 0
+        attribute.id == cudaLaunchAttributeID::cudaLaunchAttributeCooperative
+            && attribute.val.0[0] != 0
     };
-    let launch = match config.attrs.input().list(config.numAttrs as usize)?.iter().any(is_cooperative) {
-        true => launch::cudaLaunchCooperativeKernel,
-        false => launch::cudaLaunchKernel,
-    };
+    let launch =
+        match config.attrs.input().list(config.numAttrs as usize)?.iter().any(is_cooperative) {
+            true => launch::cudaLaunchCooperativeKernel,
+            false => launch::cudaLaunchKernel,
+        };
     let cudaLaunchConfig_t { gridDim, blockDim, dynamicSmemBytes, stream, .. } = config;
     launch(cx, kernel, gridDim, blockDim, arguments, dynamicSmemBytes, stream)
 }
