@@ -82,8 +82,8 @@ impl Prepared {
             let size = param.ty.size() as usize;
             Ok(match find(index, size)? {
                 0 => Argument::bytes(&vec![0; size]),
-                // SAFETY: the program vouches that an argument of the parameter's type is there.
                 address => {
+                    // SAFETY: the program vouches that such an argument is there.
                     Argument::bytes(unsafe { slice::from_raw_parts(address as *const u8, size) })
                 }
             })
