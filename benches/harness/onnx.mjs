@@ -21,7 +21,8 @@ const text = (field, value) => message(field, [...Buffer.from(value)]);
 /** An ONNX model of `c = MatMul(a, b)` on floats. The field numbers are those of onnx.proto. */
 function model() {
   /** @type {(field: number, name: string) => number[]} */
-  const floats = (field, name) => message(field, text(1, name), message(2, message(1, number(1, 1))));
+  const floats = (field, name) =>
+    message(field, text(1, name), message(2, message(1, number(1, 1))));
   const node = message(1, text(1, "a"), text(1, "b"), text(2, "c"), text(4, "MatMul"));
   const graph = message(7, node, text(2, "g"), floats(11, "a"), floats(11, "b"), floats(12, "c"));
   const [irVersion, operatorSet] = [number(1, 8), message(8, number(2, 13))];

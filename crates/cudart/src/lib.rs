@@ -9,16 +9,19 @@
 #![cfg(target_os = "linux")]
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, reason = "CUDA's names")]
 
+mod blas;
 mod c;
 mod callers;
 mod checking;
 mod context;
 mod error;
 mod gpu;
+mod kernels;
 mod memory;
 mod nvtx;
 mod printing;
 mod program;
+mod random;
 mod registry;
 mod runtime;
 mod symbols;
@@ -33,7 +36,7 @@ pub use program::{LoadError, PROTOCOL, Program, TABLES};
 pub use symbols::SymbolKind;
 pub use unit::Unit;
 
-const LIBRARIES: &[Library] = &[runtime::LIBRARY, nvtx::LIBRARY];
+const LIBRARIES: &[Library] = &[runtime::LIBRARY, blas::LIBRARY, random::LIBRARY, nvtx::LIBRARY];
 
 /// The name and text of each header that host code needs, besides the device library's.
 pub fn headers() -> impl Iterator<Item = (String, String)> {

@@ -39,7 +39,7 @@ macro_rules! self_checking {
     )*};
 }
 
-self_checking!(kernels memory errors streams library textures);
+self_checking!(kernels memory errors streams library textures cublas curand);
 
 #[test]
 fn run_passes_arguments_and_the_exit_code_and_rebuilds_only_what_has_changed() {

@@ -42,15 +42,15 @@ enum Processor {
 }
 
 /// How a kernel divides its work.
-#[derive(Deserialize)]
-pub(super) struct Tiling {
+#[derive(Debug, Deserialize)]
+pub struct Tiling {
     device: Option<Processor>,
     #[serde(rename = "type")]
     element: Option<String>,
     block: Vec<u32>,
     tile: Vec<u32>,
     #[serde(default)]
-    pub span: usize,
+    pub(super) span: usize,
 }
 
 impl Family {
@@ -61,7 +61,7 @@ impl Family {
 
     fn source(&self) -> Source<'_> {
         let text = embedded(&self.file).expect("the catalogue's files are embedded");
-        Source::new(&self.file, text).with_files(&Embedded)
+        Source::new(&self.file, text).with_files(&Includes)
     }
 
     fn tiling(&self, processor: Processor, element: &str) -> &Tiling {
@@ -74,16 +74,20 @@ impl Family {
 
     /// A kernel's name in C++.
     fn instance(&self, name: &str, processor: Processor, element: &str) -> String {
-        let Tiling { block, tile, span, .. } = self.tiling(processor, element);
-        let list = |sizes: &[u32]| sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
-        (self.kernels[name].replace("$T", element))
-            .replace("$block", &list(block))
-            .replace("$tile", &list(tile))
-            .replace("$span", &span.to_string())
+        self.tiling(processor, element).fill_in(&self.kernels[name].replace("$T", element))
     }
 }
 
 impl Tiling {
+    /// Replaces `$block`, `$tile` and `$span` in the name of a template's instance.
+    pub fn fill_in(&self, instance: &str) -> String {
+        let list = |sizes: &[u32]| sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+        (instance.replace("$block", &list(&self.block)))
+            .replace("$tile", &list(&self.tile))
+            .replace("$span", &self.span.to_string())
+    }
+
+    /// A block for each tile of `extents`.
     pub fn launch(&self, extents: &[usize]) -> Launch {
         let tiles = self.tile.iter().rev().chain(std::iter::repeat(&1));
         let blocks =
@@ -93,9 +97,11 @@ impl Tiling {
     }
 }
 
-struct Embedded;
+/// The operators' source files, for kernels of your own to include.
+#[derive(Clone, Copy, Debug)]
+pub struct Includes;
 
-impl Files for Embedded {
+impl Files for Includes {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         embedded(path).map(Vec::from).ok_or(io::ErrorKind::NotFound.into())
     }

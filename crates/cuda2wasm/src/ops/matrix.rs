@@ -1,6 +1,6 @@
 //! Matrix multiply and transpose.
 
-use super::{Float, MAX_ELEMENTS, Ops, Tensor, int};
+use super::{Float, MAX_ELEMENTS, Ops, Tensor, Tiling, int};
 use crate::{Result, Slice};
 
 /// How a batch of matrices lies in a buffer, in elements.
@@ -174,6 +174,12 @@ impl Ops {
         let arguments =
             (a, a_layout, b, b_layout, c, c_layout, int(m), int(n), int(k), alpha, beta);
         self.launch::<T>("gemm", &[batch, m, n], arguments)
+    }
+
+    /// How [`gemm`](Self::gemm) divides `[batch, m, n]` on this device, for a kernel of your own that
+    /// calls `multiply_tile` of `gemm.cuh`, from [`Includes`](super::Includes), with sums of `T`.
+    pub fn gemm_tiling<T: Float>(&self) -> &'static Tiling {
+        self.0.tiling::<T>("gemm")
     }
 
     /// Swaps the last two axes.

@@ -37,6 +37,7 @@ use std::sync::Arc;
 
 pub use image::Sliding;
 use library::Library;
+pub use library::{Includes, Tiling};
 pub use matrix::{Gemm, Layout};
 pub use normalize::BatchNorm;
 pub use tensor::{Float, MAX_ELEMENTS, Tensor};

@@ -25,6 +25,11 @@ pub(crate) struct In<T>(*const T);
 pub(crate) struct Out<T>(*mut T);
 
 impl<T: CType> In<T> {
+    /// For a pointer that may be to the device.
+    pub fn address(self) -> usize {
+        self.0.expose_provenance()
+    }
+
     pub fn get(self) -> Result<T> {
         self.at(0)
     }
