@@ -56,9 +56,12 @@ macro_rules! in_both_types {
 }
 use in_both_types;
 
-/// Checks a property on each device, for the same `cases` inputs in every run.
+/// Checks a property on each device, for the same `cases` inputs in every run. The first few
+/// also run on the checker, where a race or a memory error fails the launch.
 fn holds<T: Float, S: Strategy>(cases: u32, inputs: S, check: impl Fn(&Ops, S::Value)) {
-    for ops in devices::<T>() {
+    let checker = Ops::new(&Device::checker().unwrap());
+    let checked = (size_of::<T>() == 4).then_some((&checker, 3));
+    for (ops, cases) in devices::<T>().iter().map(|ops| (ops, cases)).chain(checked) {
         let config = Config {
             cases,
             rng_seed: RngSeed::Fixed(1),
