@@ -46,6 +46,9 @@ __global__ void rare_traits(int* out) {
     *out++ = sizeof(invoke_result_t<Twice, int>) + sizeof(aligned_storage_t<12, 8>);
     *out++ = parity<3>() * 10 + parity<4>();
     int sum = 0;
-    unrolled<0, 3>([&](auto i) { unrolled<0, 2>([&](auto j) { sum += Bits<char[i + j + 1]>::value; }); });
+    unrolled<0, 3>([&](auto i) {
+        constexpr int row = i;
+        unrolled<0, 2>([&](auto j) { sum += Bits<char[row + j + 1]>::value; });
+    });
     *out++ = sum;
 }

@@ -17,7 +17,7 @@ use crate::sema::context::Cx;
 use crate::sema::entity::{Entity, Function, Storage, Variable, require_supported};
 use crate::sema::scope::Binding;
 use crate::sema::tree::Object;
-use crate::sema::{declare, function, layout, special};
+use crate::sema::{declare, function, layout};
 
 /// The most bytes that a module spends on variables which its kernels do not use.
 const UNUSED_BYTES: u32 = 16 << 20;
@@ -198,9 +198,6 @@ fn contents<'a>(variable: &'a Variable<'a>, used: Span) -> Result<(GlobalKind, I
         }
         Storage::Device => GlobalKind::Device,
         Storage::Constant => GlobalKind::Constant,
-        Storage::Automatic if special::is_stateless(variable.ty)? => {
-            return Ok((GlobalKind::Literal, Image::default()));
-        }
         Storage::Automatic => {
             bail!(used, "`{variable}` belongs to an enclosing function, and is not captured")
         }

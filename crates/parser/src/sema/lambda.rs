@@ -182,10 +182,7 @@ impl<'a> Closure<'a> {
                 continue;
             };
             let is_constant = match entity {
-                Entity::Variable(variable) => {
-                    constant::of_variable(variable)?.is_some()
-                        || by_reference && special::is_stateless(variable.ty)?
-                }
+                Entity::Variable(variable) => constant::of_variable(variable)?.is_some(),
                 _ => false,
             };
             // One that cannot be copied may only share its name with something in the body.

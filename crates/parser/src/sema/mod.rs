@@ -47,7 +47,7 @@ mod packs;
 mod ptx;
 mod range_for;
 pub mod scope;
-pub mod special;
+mod special;
 mod stmt;
 mod template;
 mod thunks;

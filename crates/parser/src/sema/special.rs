@@ -148,14 +148,6 @@ pub fn is_plain<'a>(class: &'a Class<'a>) -> Result<bool> {
     Ok(traits(class)?.is_plain)
 }
 
-/// Whether all objects of this type are alike, as for `std::true_type`.
-pub fn is_stateless(ty: Type) -> Result<bool> {
-    let is_inert = |traits: Traits| traits.trivial_copy && traits.trivial_destroy;
-    Ok(ty.class().is_some()
-        && layout::of(ty, Default::default()).is_ok_and(|layout| layout.data_size == 0)
-        && has_trait(ty, is_inert)?)
-}
-
 pub fn has_trivial_default(ty: Type) -> Result<bool> {
     Ok(!ty.is_reference() && has_trait(ty, |traits| traits.trivial_default)?)
 }
