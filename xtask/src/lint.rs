@@ -24,6 +24,8 @@ pub fn lint() -> Result<()> {
     javascript()?;
     let workspace = ["--workspace", "--all-features", "--locked"];
     run(cargo().arg("clippy").args(workspace).args(["--all-targets", "--", "--deny", "warnings"]))?;
+    let least = ["--package=cuda2wasm", "--no-default-features", "--locked"];
+    run(cargo().arg("clippy").args(least).args(["--", "--deny", "warnings"]))?;
     run(cargo().arg("doc").args(workspace).arg("--no-deps").env("RUSTDOCFLAGS", "--deny warnings"))
 }
 

@@ -117,9 +117,11 @@ impl<'a> Assembler<'a> {
     }
 
     /// Exports a second entry for the kernel that was added last.
-    pub fn add_cooperative_entry(&mut self, kind: Cooperative, entry: Body) {
+    pub fn add_cooperative_entry(&mut self, kind: Cooperative, entry: Body, layout: &FrameLayout) {
         let (kernel, span) = self.kernels.last_mut().expect("a kernel was added");
         kernel.cooperative = Some(kind);
+        kernel.frame.fixed = kernel.frame.fixed.max(layout.size.fixed);
+        kernel.frame.per_thread = kernel.frame.per_thread.max(layout.size.per_thread);
         let (name, span) = (kernel.cooperative_export(), *span);
         self.export(name, entry, span);
     }

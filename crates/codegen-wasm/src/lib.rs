@@ -18,7 +18,7 @@ use cuda2wasm_format::Manifest;
 use cuda2wasm_ir::{Diagnostic, Module, SourceMap};
 
 use crate::assemble::Assembler;
-use crate::resumable::Resumable;
+use crate::resumable::{Resumable, polls_between_barriers};
 
 /// Choices that do not change a kernel's result.
 #[derive(Clone, Debug, Default)]
@@ -54,7 +54,10 @@ pub fn generate(
         let mut function = module.functions[kernel.function].clone();
         match cuda2wasm_opt::threads::prepare(&mut function) {
             Ok(prepared) => {
-                remarks.extend(vector::compile(&mut assembler, kernel, function, prepared)?)
+                remarks.extend(vector::compile(&mut assembler, kernel, function, prepared)?);
+                if module.functions[kernel.function].body.contains(&polls_between_barriers) {
+                    width_one.add_cooperative(&mut assembler, kernel)?;
+                }
             }
             Err(obstacle) => {
                 remarks.push(vector::explain_obstacle(kernel, obstacle));

@@ -15,7 +15,7 @@ use crate::{Backend, Device, Error, Output, Result};
 #[non_exhaustive]
 pub enum Optimization {
     /// Source is compiled to run one thread at a time, and the engine does not optimise. A module
-    /// is ready sooner, and runs several times slower.
+    /// is ready sooner, and runs slower.
     None,
     /// Threads run as SIMD lanes.
     #[default]
