@@ -25,7 +25,10 @@ pub enum Optimization {
 /// Settings for a new device.
 #[derive(Clone, Debug)]
 #[must_use]
-#[cfg_attr(not(feature = "webgpu"), expect(dead_code, reason = "some are only for GPUs"))]
+#[cfg_attr(
+    not(all(feature = "compiler", feature = "webgpu")),
+    expect(dead_code, reason = "some are for a device that is left out")
+)]
 pub struct Builder {
     backend: Backend,
     threads: Option<usize>,

@@ -130,7 +130,7 @@ impl Module {
             Some((allocation, len)) => act(&mut Buffer::over(self.device(), allocation, len)),
             None => {
                 let bytes = *offset as usize..(offset + ty.size()) as usize;
-                act(&mut *lock(&self.0.globals).slice_mut(bytes)?)
+                act(&mut lock(&self.0.globals).slice_mut(bytes)?)
             }
         }
     }

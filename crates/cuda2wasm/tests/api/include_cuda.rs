@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use cuda2wasm::{Argument, Backend, Device, Error, Launch};
+use cuda2wasm::{Argument, Backend, Device, Launch};
 
 /// A kernel has a parameter of this name.
 const N: i32 = 3;
@@ -16,17 +16,7 @@ cuda2wasm::include_cuda!(
 );
 
 fn devices() -> impl Iterator<Item = Device> {
-    let open = |backend| match Device::builder().cache(None).backend(backend).build() {
-        Err(error @ Error::Unavailable { .. }) => {
-            std::io::Write::write_all(
-                &mut std::io::stderr(),
-                format!("skipped: {error}\n").as_bytes(),
-            )
-            .unwrap();
-            None
-        }
-        device => Some(device.unwrap()),
-    };
+    let open = |backend| crate::open_or_skip(Device::builder().backend(backend));
     Backend::ALL.into_iter().filter_map(open)
 }
 

@@ -6,7 +6,6 @@ mod matrix;
 mod reduce;
 
 use std::fmt::Debug;
-use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use cuda2wasm::ops::{Float, Ops, Tensor};
@@ -22,16 +21,10 @@ fn devices<T: Float>() -> &'static [Ops] {
 }
 
 fn open(core_webgpu: bool) -> Vec<Ops> {
-    let settings = Device::builder().threads(3).cache(None).core_webgpu(core_webgpu);
-    let open = |backend| match settings.clone().backend(backend).build() {
-        Err(error @ Error::Unavailable { .. }) => {
-            // The test harness would hide an `eprintln!`.
-            writeln!(io::stderr(), "skipped: {error}").unwrap();
-            None
-        }
-        device => Some(Ops::new(&device.unwrap())),
-    };
-    [Backend::Wasm, Backend::WebGpu, Backend::Cuda].into_iter().filter_map(open).collect()
+    let settings = Device::builder().threads(3).core_webgpu(core_webgpu);
+    let open = |backend| crate::open_or_skip(settings.clone().backend(backend));
+    let backends = [Backend::Wasm, Backend::WebGpu, Backend::Cuda];
+    backends.into_iter().filter_map(open).map(|device| Ops::new(&device)).collect()
 }
 
 fn wasm() -> &'static Ops {
