@@ -2,6 +2,7 @@
 // launch: --grid 1 --block 64 out=zeros:64
 // expect: out[i] = i < 32 ? 8 : 14
 // path: scalar
+// finds: barrier
 __global__ void meet(int* out) {
     __shared__ int seed;
     if (threadIdx.x == 0) seed = 7;
