@@ -133,6 +133,27 @@ __CUDA2WASM_FORM cudaOccupancyMaxPotentialBlockSize(int* __grid, int* __block, _
         __grid, __block, __kernel, [=](int) { return __shared; }, __limit);
 }
 
+// The forms of CUDA 13, which name a place by its kind
+
+enum cudaMemLocationType {
+    cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost
+};
+struct cudaMemLocation {
+    cudaMemLocationType type;
+    int id;
+    int __device() const { return type == cudaMemLocationTypeHost ? cudaCpuDeviceId : id; }
+};
+
+static inline cudaError_t cudaMemAdvise(const void* __address, size_t __size,
+                                        cudaMemoryAdvise __advice, cudaMemLocation __place) {
+    return ::cudaMemAdvise(__address, __size, __advice, __place.__device());
+}
+static inline cudaError_t cudaMemPrefetchAsync(const void* __address, size_t __size,
+                                               cudaMemLocation __place, unsigned,
+                                               cudaStream_t __on = 0) {
+    return ::cudaMemPrefetchAsync(__address, __size, __place.__device(), __on);
+}
+
 // Other forms
 
 static inline cudaError_t cudaEventCreate(cudaEvent_t* __out, unsigned __flags) {

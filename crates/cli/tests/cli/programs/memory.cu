@@ -48,6 +48,7 @@ void shared_with_the_host() {
     Node *first = managed<Node>(1), *second;
     OK(cudaMallocHost(&second, sizeof *second));
     first->next = second, second->value = 5;
+    OK(cudaMemPrefetchAsync(first, sizeof *first, cudaMemLocation{cudaMemLocationTypeDevice}, 0));
     follow<<<1, 1>>>(first);
     EXPECT(fetch(first).value == 5);
     cudaPointerAttributes attributes;
