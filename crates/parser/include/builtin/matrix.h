@@ -10,24 +10,41 @@ namespace __lib {
 // All that a lane has of A or B: `depth` elements for each of `count` groups of eight.
 template <class Number, int count, int depth> struct Strips { Number at[count][depth]; };
 
+template <class Number> __device__ Number from_partner(Number own, int distance) {
+    return distance == 0 ? own : __shfl_xor_sync(~0u, own, distance);
+}
+
 // Adds A B to `sums`, which has two elements for each tile, in tiles down each column in turn.
 template <class Number, int rows, int columns, int depth>
 __device__ void multiply_tiles(Number (&sums)[2 * rows * columns],
                                const Strips<Number, rows, depth>& a,
                                const Strips<Number, columns, depth>& b) {
-    for (int quarter = 0; quarter < 4; quarter++) {
-        for (int k = 0; k < depth; k++) {
-            Number left[rows];
-            for (int row = 0; row < rows; row++)
-                left[row] = __shfl_sync(~0u, a.at[row][k], quarter, 4);
+    // Lanes that trade by XOR cost almost nothing as vectors. So one general shuffle gives lane
+    // 4g + q quarter g ^ q of row g, and of column 2q + g / 4. Its partners have all else it needs.
+    int g = lane() / 4, q = lane() % 4, quarter = (g ^ q) % 4;
+    auto put_own_column_first = [&] {
+        for (int i = 0; i < 2 * rows * columns; i += 2) {
+            Number even = sums[i], odd = sums[i + 1];
+            sums[i] = select(g < 4, even, odd), sums[i + 1] = select(g < 4, odd, even);
+        }
+    };
+    put_own_column_first();
+    for (int k = 0; k < depth; k++) {
+        Number left[rows], right[columns];
+        for (int i = 0; i < rows; i++) left[i] = __shfl_sync(~0u, a.at[i][k], 4 * g + quarter);
+        for (int i = 0; i < columns; i++)
+            right[i] = __shfl_sync(~0u, b.at[i][k], 4 * (2 * q + g / 4) + quarter);
+        for (int turn = 0; turn < 4; turn++) {
+            Number x[rows];
+            for (int i = 0; i < rows; i++) x[i] = from_partner(left[i], turn);
             for (int column = 0; column < 2 * columns; column++) {
-                int owner = (lane() % 4 * 2 + column % 2) * 4 + quarter;
-                Number right = __shfl_sync(~0u, b.at[column / 2][k], owner);
+                Number y = from_partner(right[column / 2], 4 * turn + 16 * (column % 2));
                 for (int row = 0; row < rows; row++)
-                    sums[(column / 2 * rows + row) * 2 + column % 2] += left[row] * right;
+                    sums[(column / 2 * rows + row) * 2 + column % 2] += x[row] * y;
             }
         }
     }
+    put_own_column_first();
 }
 
 // The same for integers, with sums that stop at the ends of the range of `int`.

@@ -74,12 +74,13 @@ pub(crate) fn text<'a>(
     let libcu = loaded().filter(|path| path.starts_with("cuda/") && uses("cuda"));
     let has_cub = loaded().any(|path| path == "cub/cub.cuh") && uses("cub");
     let cub = CUB_HEADERS.iter().filter(|(start, _)| has_cub && uses(start));
-    let includes = (cuda.chain(libcu).map(|header| format!("#include <{header}>\n")))
-        .chain(cub.map(|(_, header)| format!("#include <cub/{header}.cuh>\n")));
-    // CUB's `thread_store.cuh` counts on a standard header for this one name.
-    let for_cub = "namespace std { using ::cuda::std::is_pointer; }\n";
-    let for_cub = if has_cub && !uses("is_pointer") { for_cub } else { "" };
-    Ok(includes.collect::<String>() + for_cub + include_str!("preamble.h") + &body)
+    let mut text: String = cuda.chain(libcu).map(|path| format!("#include <{path}>\n")).collect();
+    if has_cub && !uses("is_pointer") {
+        // CUB's `thread_store.cuh` counts on a standard header for this one name.
+        text += "#include <cuda/std/type_traits>\nnamespace std { using cuda::std::is_pointer; }\n";
+    }
+    text.extend(cub.map(|(_, header)| format!("#include <cub/{header}.cuh>\n")));
+    Ok(text + include_str!("preamble.h") + &body)
 }
 
 /// How an `#include` names a file, if it is a bundled one.

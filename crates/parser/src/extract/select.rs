@@ -49,6 +49,8 @@ struct Selector<'a> {
     /// The user's global names. A bundled declaration that has one is left out.
     own_names: FxHashSet<Id>,
     namespaces: FxHashSet<Symbol>,
+    /// The headers that the file takes from `cuda/std`, and that NVIDIA's would clash with.
+    from_libcu: Vec<&'a str>,
     candidates: Vec<Candidate>,
     by_name: FxHashMap<Symbol, Vec<usize>>,
     /// Candidates to keep.
@@ -73,6 +75,10 @@ pub(super) fn ranges<'a>(
         reached: reached.map(|entry| entry.item.tokens.start).collect(),
         own_names: own.flat_map(|item| item.names).map(|name| name.id).collect(),
         namespaces: FxHashSet::default(),
+        from_libcu: (cx.unit.sources.files().iter())
+            .filter_map(|file| bundled_path(file)?.strip_prefix("cuda/std/"))
+            .filter(|name| matches!(*name, "array" | "tuple"))
+            .collect(),
         candidates: Vec::new(),
         by_name: FxHashMap::default(),
         wanted: Vec::new(),
@@ -169,6 +175,7 @@ impl<'a> Selector<'a> {
             "std" if item.names.iter().any(|name| name.role == Role::Using) => {
                 !self.words(item.tokens).any(is_hidden)
             }
+            "std" | "__lib" if self.from_libcu.contains(&path) => false,
             "std" => !is_among(&BUILT_INTO_NVRTC),
             "__lib" => is_standard || (is_type && is_basic),
             _ if path == "builtin/host_types.h" => {

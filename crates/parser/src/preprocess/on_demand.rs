@@ -6,12 +6,12 @@
 
 use cranelift_entity::EntitySet;
 use cuda2wasm_ir::Order;
+use rustc_hash::FxHashSet;
 
-use super::{Punct, Symbol, Symbols, Token};
+use super::{Punct, Symbol, Symbols, Token, TokenKind};
 
-/// Each part, with the names that call for it. A final `*` matches any ending. A function that
-/// might clash with a file's own under `using namespace std` needs its full name,
-/// unless the file includes the part.
+/// Each part, with the names that call for it. A final `*` matches any ending. Where a part might
+/// clash with a file's own names, a name needs its qualifier, unless the file includes the part.
 const PARTS: &[(&str, &str)] = &[
     (
         "builtin/rare_traits.h",
@@ -74,13 +74,16 @@ const PARTS: &[(&str, &str)] = &[
         "builtin/ranges.h",
         "std::all_of std::any_of std::none_of std::copy* std::count std::count_if std::fill* \
          std::find* std::for_each std::min_element std::max_element std::lower_bound \
-         std::upper_bound std::partition_point std::binary_search std::reverse std::transform std::equal std::minmax \
-         std::distance std::begin std::end std::size std::data",
+         std::upper_bound std::partition_point std::binary_search std::reverse std::transform \
+         std::equal std::minmax std::distance std::begin std::end std::size std::data",
     ),
-    ("builtin/cuda/std.h", "cuda"),
-    ("builtin/cuda/atomic.h", "atomic atomic_ref atomic_thread_fence memory_order* thread_scope*"),
+    ("builtin/cuda/std.h", "cuda::std cuda::maximum cuda::minimum cuda::ceil_div cuda::proclaim_*"),
+    ("builtin/cuda/atomic.h", "cuda::atomic* cuda::memory_order* cuda::thread_scope*"),
     ("builtin/cuda/nv_atomic.h", "__nv_atomic_* __NV_ATOMIC_* __NV_THREAD_SCOPE_*"),
-    ("builtin/cuda/barrier.h", "barrier pipeline* make_pipeline memcpy_async aligned_size_t"),
+    (
+        "builtin/cuda/barrier.h",
+        "cuda::barrier cuda::pipeline* cuda::make_pipeline cuda::memcpy_async cuda::aligned_size_t",
+    ),
     ("builtin/cub/basics.h", "cub"),
     ("builtin/cub/reduce.h", "BlockReduce* WarpReduce* BLOCK_REDUCE_*"),
     ("builtin/cub/scan.h", "BlockScan* WarpScan* BLOCK_SCAN_*"),
@@ -110,7 +113,8 @@ pub fn is_part(path: &str) -> bool {
 #[derive(Default)]
 pub struct Named {
     anywhere: EntitySet<Symbol>,
-    after_std: EntitySet<Symbol>,
+    /// Each word that follows `std::` or `cuda::`, after that qualifier.
+    qualified: FxHashSet<[Symbol; 2]>,
 }
 
 impl Named {
@@ -120,9 +124,10 @@ impl Named {
         self.anywhere.insert(word);
         if let [.., qualifier, colons] = before
             && colons.kind == Punct::ColonColon.into()
-            && symbols.spelling(qualifier.kind) == "std"
+            && let TokenKind::Ident(qualifier) = qualifier.kind
+            && matches!(&symbols[qualifier], "std" | "cuda")
         {
-            self.after_std.insert(word);
+            self.qualified.insert([qualifier, word]);
         }
     }
 
@@ -132,15 +137,16 @@ impl Named {
         symbols: &Symbols,
         is_included: impl Fn(&str) -> bool,
     ) -> Vec<&'static str> {
-        let [anywhere, after_std] = [&self.anywhere, &self.after_std].map(|words| {
-            let mut words: Vec<&str> = words.iter().map(|word| &symbols[word]).collect();
-            words.order();
-            words
-        });
-        let is_named = |part, pattern: &str| match pattern.strip_prefix("std::") {
-            Some(pattern) => {
-                has_match(&after_std, pattern)
-                    || (has_match(&anywhere, pattern) && is_included(part))
+        let mut anywhere: Vec<&str> = self.anywhere.iter().map(|word| &symbols[word]).collect();
+        let spell =
+            |&[space, word]: &[Symbol; 2]| format!("{}::{}", &symbols[space], &symbols[word]);
+        let qualified: Vec<String> = self.qualified.iter().map(spell).collect();
+        let mut qualified: Vec<&str> = qualified.iter().map(String::as_str).collect();
+        anywhere.order();
+        qualified.order();
+        let is_named = |part, pattern: &str| match pattern.split_once("::") {
+            Some((_, word)) => {
+                has_match(&qualified, pattern) || (has_match(&anywhere, word) && is_included(part))
             }
             None => has_match(&anywhere, pattern),
         };
@@ -152,7 +158,6 @@ impl Named {
 
 fn has_match(sorted: &[&str], pattern: &str) -> bool {
     let start = pattern.trim_end_matches('*');
-    let first = sorted.get(sorted.partition_point(|&word| word < start));
-    first
-        .is_some_and(|&word| if start == pattern { word == start } else { word.starts_with(start) })
+    let first = sorted.get(sorted.partition_point(|&word| word < start)).copied();
+    first.is_some_and(|word| if start == pattern { word == start } else { word.starts_with(start) })
 }
