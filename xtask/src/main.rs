@@ -80,6 +80,12 @@ fn main() -> Result<()> {
             fuzzer.args(["run", "--release", "--package", "cuda2wasm-fuzz"]);
             if args.iter().any(|arg| arg == "--webgpu") {
                 fuzzer.arg("--features=webgpu").envs(gpu::environment()?);
+                // Most of the time would go to lavapipe's compiler, which these make quick.
+                fuzzer.envs([
+                    ("GALLIVM_PERF", "nopt"),
+                    ("LP_NATIVE_VECTOR_WIDTH", "128"),
+                    ("MESA_SHADER_CACHE_DISABLE", "true"),
+                ]);
             }
             run(fuzzer.arg("--").args(args))
         }

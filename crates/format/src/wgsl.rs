@@ -187,7 +187,7 @@ pub struct Shader {
 #[serde(rename_all = "snake_case")]
 pub enum Feature {
     /// Subgroups that are never narrower than 32, and a limit on a workgroup's width that admits
-    /// all of the block's threads. Browsers want `enable subgroups;`.
+    /// all of the block's threads. Browsers want `enable subgroups;`. See [`SUBGROUPS_PROBE`].
     Subgroups,
     /// wgpu's `f64` and `u64`.
     F64,
@@ -196,6 +196,19 @@ pub enum Feature {
     /// wgpu's `u16`, in buffers too.
     Shorts,
 }
+
+/// WGSL does not promise that a subgroup is full, or has consecutive invocations. Run as one workgroup
+/// on a storage buffer of four zero bytes, this leaves them other than zero if warps cannot use them.
+pub const SUBGROUPS_PROBE: &str = "\
+    @group(0) @binding(0) var<storage, read_write> cell: atomic<u32>;
+    @compute @workgroup_size(128) fn main(
+        @builtin(local_invocation_id) id: vec3<u32>,
+        @builtin(subgroup_invocation_id) lane: u32,
+    ) {
+        let absent = ~subgroupBallot(true)[lane / 32u];
+        let misplaced = subgroupShuffle(id.x, lane ^ 31u) ^ id.x ^ 31u;
+        atomicOr(&cell, absent | misplaced | ((lane ^ id.x) & 31u));
+    }";
 
 /// An amount of memory for each workgroup.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

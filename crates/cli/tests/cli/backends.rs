@@ -72,6 +72,20 @@ fn a_refusal_shows_its_line_and_is_no_failure() {
 }
 
 #[test]
+fn a_time_limit_ends_a_counting_loop_on_webgpu() {
+    let folder = Folder::with(
+        "__global__ void k(unsigned* out, long long n) {
+            for (long long i = 0; i < n; i++) *out = *out * *out + 7;
+        }",
+    );
+    if !is_present(&folder, "webgpu") {
+        return writeln!(io::stderr(), "skipped: there is no webgpu device").unwrap();
+    }
+    let launch = "--grid 1 --block 1 out=zeros:1 n=4000000000000";
+    folder.fails(&format!("run k.cu {launch} --backend webgpu --timeout 0.1"), "device was lost");
+}
+
+#[test]
 fn bench_keeps_what_it_measured_when_a_back_end_fails() {
     let folder = Folder::with(SCALE);
     folder.exits(0, "transpile k.cu");

@@ -190,11 +190,7 @@ impl Pass {
         let (results, mut slow) = (fast.yields.clone(), fast.clone());
         slow.walk_mut(&mut |inst| self.make_exact(inst, b.types));
         keep_rolled(&mut slow, b.types);
-        // An index that came from flushed numbers is not the kernel's fault.
-        if slow.contains(&|inst| Routine::notes_strays(inst.op)) {
-            let before = Routine::GetStray.value(b, &[], Type::I32);
-            slow.insts.insert(0, Inst::new(Routine::SetStray.op(), &[before], &[], b.span));
-        }
+        fast.walk_mut(&mut leave_strays);
         self.watch(b, &mut fast);
         for version in [&mut fast, &mut slow] {
             Renamer::default().block(version, &mut |old| b.types.push(b.types[old]));
@@ -264,6 +260,17 @@ impl Pass {
         let b = &mut Builder { types: b.types, insts: &mut run.insts, span: b.span };
         watches.into_iter().for_each(|(value, watch)| watch.emit(b, value));
     }
+}
+
+/// An index may come from flushed numbers, so a first attempt only notes that it is out of bounds.
+fn leave_strays(inst: &mut Inst) {
+    let (routine, arguments) = match inst.op {
+        op if op == Routine::WatchIndex.op() => (Routine::TryIndex, 2),
+        op if op == Routine::Locate.op() => (Routine::TryLocate, 1),
+        _ => return,
+    };
+    inst.op = routine.op();
+    inst.args.truncate(arguments);
 }
 
 /// Hides where loops start counting, so that a driver does not unroll them.

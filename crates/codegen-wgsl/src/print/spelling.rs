@@ -65,7 +65,8 @@ impl<'a> Speller<'a> {
         if value.ty() != Type::F32 || bits == 0 || f32::from_bits(bits).is_normal() {
             return Expression::constant(value);
         }
-        Expression::atom(format!("bitcast<f32>({bits:#x}u ^ {})", self.launch("zero")))
+        // With `^`, a driver would cancel this against that of `opaque`.
+        Expression::atom(format!("bitcast<f32>({bits:#x}u | {})", self.launch("zero")))
     }
 
     pub fn special(&self, special: Special) -> Expression {

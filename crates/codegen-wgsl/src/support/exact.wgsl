@@ -1,20 +1,22 @@
 // `float` operations that keep subnormal numbers, which WGSL lets a device take for zero.
 
-var<private> tiny: bool;
+// Its sign says whether a watch has found anything. That is cheaper to keep than a `bool`.
+var<private> tiny: i32;
 
 // Notes an operand so small that the device's own arithmetic might lose a subnormal number.
 fn watch(x: f32, least: f32) {
-    tiny |= (bitcast<u32>(x) << 1u) - 1u < (bitcast<u32>(least) << 1u) - 1u;
+    let magnitude = i32(float_magnitude(x));
+    tiny |= (magnitude - bitcast<i32>(least)) & -magnitude;
 }
 
 fn watch_divisor(x: f32) {
-    tiny |= float_magnitude(x) >= bitcast<u32>(0x1p63f);
+    tiny |= bitcast<i32>(0x1p62f) - i32(float_magnitude(x));
 }
 
 // Whether the arithmetic since the last call has to be done again, exactly.
 fn met_tiny() -> bool {
-    let met = tiny;
-    tiny = false;
+    let met = tiny < 0;
+    tiny = 0;
     return met;
 }
 

@@ -35,12 +35,9 @@ fn watch_index(index: i32, length: i32, margin: i32, site: i32) {
     stray = select(stray, site + 1, u32(index + margin) >= u32(length + 2 * margin));
 }
 
-fn get_stray() -> i32 {
-    return stray;
-}
-
-fn set_stray(earlier: i32) {
-    stray = earlier;
+// In a first attempt at some arithmetic, this leaves a stray access to the second.
+fn try_index(index: i32, length: i32) {
+    tiny |= index | (length - 1 - index);
 }
 
 fn report_stray() {
@@ -137,12 +134,22 @@ fn string_byte(at: i32, byte: i32) {
 
 @group(0) @binding(101) var<storage, read> directory: array<vec2<u32>>;
 
+// The offset in the heap of the allocation that a device address belongs to, and its size.
+fn allocation_of(address: vec2<u32>) -> vec2<u32> {
+    let number = address.y + (address.x >> 31u);
+    return directory[select(0u, number, number < arrayLength(&directory))];
+}
+
 // Where the heap has the byte at a device address. As on a GPU, an access a little outside an
 // allocation is harmless: it goes to the heap's first bytes, which hold nothing.
 fn locate(address: vec2<u32>, site: i32) -> i32 {
-    let number = address.y + (address.x >> 31u);
-    let entry = directory[select(0u, number, number < arrayLength(&directory))];
-    let margin = select(1 << 24u, 0, entry.y == 0u);
-    watch_index(i32(address.x), i32(entry.y), margin, site);
+    let entry = allocation_of(address);
+    watch_index(i32(address.x), i32(entry.y), select(1 << 24u, 0, entry.y == 0u), site);
+    return select(0, i32(entry.x + address.x), address.x < entry.y);
+}
+
+fn try_locate(address: vec2<u32>) -> i32 {
+    let entry = allocation_of(address);
+    try_index(i32(address.x), i32(entry.y));
     return select(0, i32(entry.x + address.x), address.x < entry.y);
 }

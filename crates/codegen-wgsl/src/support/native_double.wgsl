@@ -42,11 +42,11 @@ fn int_to_double(a: i32) -> vec2<u32> {
 // An `f64` may flush subnormal numbers too. These are like the functions for `float`.
 
 fn double_watch(x: vec2<u32>, least: vec2<u32>) {
-    tiny |= (double_abs(x).y < least.y) & !double_is_zero(x);
+    tiny |= select(i32(double_abs(x).y - least.y), 0, double_is_zero(x));
 }
 
 fn double_watch_divisor(x: vec2<u32>) {
-    tiny |= double_abs(x).y >= power_of_two(511).y;
+    tiny |= i32(power_of_two(510).y - double_abs(x).y);
 }
 
 fn power_of_two(exponent: i32) -> vec2<u32> {

@@ -69,15 +69,21 @@ override fused: bool = false;
 
 // Notes an operand so small that the device's own arithmetic might lose a subnormal number.
 fn watch(x: f32, least: f32) {
-    tiny |= (bitcast<u32>(x) << 1u) - 1u < (bitcast<u32>(least) << 1u) - 1u;
+    let magnitude = i32(float_magnitude(x));
+    tiny |= (magnitude - bitcast<i32>(least)) & -magnitude;
 }
 
-var<private> tiny: bool;
+fn float_magnitude(x: f32) -> u32 {
+    return bitcast<u32>(x) & 0x7fffffffu;
+}
+
+// Its sign says whether a watch has found anything. That is cheaper to keep than a `bool`.
+var<private> tiny: i32;
 
 // Whether the arithmetic since the last call has to be done again, exactly.
 fn met_tiny() -> bool {
-    let met = tiny;
-    tiny = false;
+    let met = tiny < 0;
+    tiny = 0;
     return met;
 }
 
@@ -94,10 +100,6 @@ fn exact_mul_add(a: f32, b: f32, c: f32) -> f32 {
         select(c, scaled_up(c), are_tiny),
     );
     return select(result, scaled_down(result), are_tiny);
-}
-
-fn float_magnitude(x: f32) -> u32 {
-    return bitcast<u32>(x) & 0x7fffffffu;
 }
 
 // x * 2^64

@@ -3,10 +3,11 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock};
 
 use cuda2wasm_format::abi;
-use cuda2wasm_format::wgsl::{Feature, MAX_ALLOCATION, PADDING, overrides};
+use cuda2wasm_format::wgsl::{Feature, MAX_ALLOCATION, PADDING, SUBGROUPS_PROBE, overrides};
 use wgpu::{Adapter, AdapterInfo, DeviceType, Features, Limits, naga};
 
 use super::memory::Allocations;
+use super::pipeline::probe;
 use super::queue::Queue;
 use crate::{Backend, Builder, Error, Result, lock};
 
@@ -76,7 +77,7 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| unavailable(format!("{} cannot be opened: {error}", info.name)))?;
-        Ok(Self {
+        let mut gpu = Self {
             queue: Mutex::new(Queue::new(&device, queue)),
             allocations: Mutex::new(Allocations::new(settings.memory_limit)),
             features: usable().map(|(feature, ..)| feature).collect(),
@@ -84,7 +85,13 @@ impl Gpu {
             device,
             info,
             limits,
-        })
+        };
+        if gpu.features.contains(&Feature::Subgroups)
+            && gpu.with_queue(|queue| probe(&gpu, queue, SUBGROUPS_PROBE))?
+        {
+            gpu.features.retain(|&feature| feature != Feature::Subgroups);
+        }
+        Ok(gpu)
     }
 
     /// The most bytes that a shader can bind.

@@ -123,11 +123,16 @@ fn fuses(gpu: &Gpu, queue: &mut Queue) -> Result<bool> {
     if let Some(&fused) = gpu.fused.get() {
         return Ok(fused);
     }
+    let fused = probe(gpu, queue, overrides::FUSED_PROBE)?;
+    Ok(*gpu.fused.get_or_init(|| fused))
+}
+
+/// Whether one workgroup of a shader changes four zero bytes.
+pub(super) fn probe(gpu: &Gpu, queue: &mut Queue, source: &str) -> Result<bool> {
     let binding = Binding { index: 0, resource: Resource::Globals, writable: true };
-    let probe = Pipeline::compile(gpu, overrides::FUSED_PROBE.into(), "main", &[binding], &[]);
+    let probe = Pipeline::compile(gpu, source.into(), "main", &[binding], &[]);
     let cell = queue.lease_with(&[0; 4])?;
     probe.dispatch(gpu, queue, [(0, cell.binding())].into_iter(), [1; 3], None)?;
     let snapshot = queue.snapshot(&cell)?;
-    let fused = queue.read(&snapshot, |bytes| bytes != [0; 4])?;
-    Ok(*gpu.fused.get_or_init(|| fused))
+    queue.read(&snapshot, |bytes| bytes != [0; 4])
 }
