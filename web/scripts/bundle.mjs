@@ -57,7 +57,13 @@ function runTool(path, ...words) {
 // Functions with like names have like code, which compresses better side by side.
 for (const name of ["checker", "compiler"]) {
   const passes = ["--reorder-functions-by-name", "--strip-debug"];
-  runTool("binaryen/bin/wasm-opt", `build/bindings/${name}_bg.wasm`, ...passes, "-o", `dist/${name}.wasm`);
+  runTool(
+    "binaryen/bin/wasm-opt",
+    `build/bindings/${name}_bg.wasm`,
+    ...passes,
+    "-o",
+    `dist/${name}.wasm`,
+  );
 }
 
 const worker = await forPages("worker", "src/wasm/worker/main.ts", {

@@ -42,10 +42,12 @@ export default function cuda2wasm(settings: PluginOptions = {}): Plugin {
 
     hotUpdate({ file, modules }) {
       const ids = [...(includers.get(resolve(file)) ?? [])];
-      return [
-        ...modules,
-        ...ids.flatMap((id) => this.environment.moduleGraph.getModuleById(id) ?? []),
-      ];
+      const { moduleGraph, hot } = this.environment;
+      const all = [...modules, ...ids.flatMap((id) => moduleGraph.getModuleById(id) ?? [])];
+      // Vite passes over a file that has never compiled.
+      const failed = all.some((it) => it.id?.endsWith(".cu") && it.isSelfAccepting === undefined);
+      if (failed) hot.send({ type: "full-reload" });
+      return all;
     },
 
     async load(id) {

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium, firefox, type Browser } from "playwright-core";
+import { chromium, type Browser } from "playwright-core";
 
 export type BrowserName = "chromium" | "firefox";
 
@@ -20,8 +20,7 @@ export function lacking(name: BrowserName): string | false {
 }
 
 /** Without a GPU, Chromium's WebGPU runs on SwiftShader. */
-export function launch(name: BrowserName): Promise<Browser> {
+export function launch(name: "chromium"): Promise<Browser> {
   const executablePath = findBrowser(name)!;
-  if (name === "firefox") return firefox.launch({ executablePath, channel: "moz-firefox" });
   return chromium.launch({ executablePath, args: ["--enable-unsafe-webgpu", "--disable-quic"] });
 }

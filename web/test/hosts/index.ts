@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { DeviceOptions } from "cuda2wasm";
 import { lacking, launch, type BrowserName } from "./browsers.ts";
+import { openInFirefox } from "./firefox.ts";
 import { ISOLATION, serve } from "./server.ts";
 
 /** The package's folder. */
@@ -61,12 +62,15 @@ export async function openHost(name: HostName): Promise<Host> {
     );
   if (!setting.browser) return { call: call(invoke, `${pathToFileURL(ROOT)}/`), async close() {} };
 
-  const [site, browser] = await Promise.all([
-    serve(ROOT, setting.isolated ? ISOLATION : {}),
-    launch(setting.browser),
-  ]);
+  const site = await serve(ROOT, setting.isolated ? ISOLATION : {});
+  const url = `${site.url}test/hosts/page.html`;
+  if (setting.browser === "firefox") {
+    const { run, close } = await openInFirefox(url);
+    return { call: call(run, site.url), close: () => close().finally(site.close) };
+  }
+  const browser = await launch(setting.browser);
   const page = await browser.newPage();
-  await page.goto(`${site.url}test/hosts/page.html`);
+  await page.goto(url);
   return {
     call: call((request) => page.evaluate(invoke, request), site.url),
     close: () => browser.close().finally(site.close),
