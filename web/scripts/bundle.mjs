@@ -55,8 +55,10 @@ function runTool(path, ...words) {
 }
 
 // Functions with like names have like code, which compresses better side by side.
+// Only the compiler has a limit on its size that repays the optimiser's time.
 for (const name of ["checker", "compiler"]) {
-  const passes = ["--reorder-functions-by-name", "--strip-debug"];
+  const shrink = name === "compiler" ? ["-O1"] : [];
+  const passes = [...shrink, "--reorder-functions-by-name", "--strip-debug"];
   runTool(
     "binaryen/bin/wasm-opt",
     `build/bindings/${name}_bg.wasm`,
