@@ -31,6 +31,7 @@ function shortName(index) {
 
 /** Bundles code that a page downloads. Terser's output is the smaller once it is compressed. */
 async function forPages(name, entry, options = {}) {
+  /** @type {import("esbuild").BuildOptions} */
   const settings = {
     ...common,
     entryPoints: [entry],
