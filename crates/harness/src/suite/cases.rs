@@ -96,6 +96,7 @@ pub(super) fn all() -> Vec<Case> {
     cases
 }
 
+type Shapes = Vec<Vec<usize>>;
 type Operators = Vec<(Operator, Vec<Size>)>;
 
 /// Sizes of `counts` elements, whose inputs and number of outputs follow from that.
@@ -222,7 +223,7 @@ fn activations() -> Operators {
 }
 
 fn images() -> Operators {
-    let sizes = |operands: fn(usize, usize) -> (Vec<Vec<usize>>, usize, usize)| {
+    let sizes = |operands: fn(usize, usize) -> (Shapes, usize, usize)| {
         let size = |(side, window)| {
             let (inputs, outputs, flops_each) = operands(side, window);
             let (label, quick) =
