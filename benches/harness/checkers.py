@@ -39,7 +39,8 @@ class Checker:
     """It must find nothing."""
 
     def __init__(self, binary: Path, job: Job) -> None:
-        self.job, self.command = job, (binary, "check", job.source, *launch_flags(job))
+        self.job = job
+        self.command: list[str | Path] = [binary, "check", job.source, *launch_flags(job)]
 
     def check(self) -> None:
         output_of(*self.command)

@@ -89,9 +89,12 @@ struct State {
     report: Report,
     /// Of the buffers as the user sees them.
     counts: Statistics,
-    /// Freed memory with its size, oldest first, and the total.
-    quarantine: (VecDeque<(Box<dyn Allocation>, u64)>, u64),
+    /// Freed memory, oldest first, and its total size.
+    quarantine: (VecDeque<Freed>, u64),
 }
+
+/// Memory that is held back, and its size.
+type Freed = (Box<dyn Allocation>, u64);
 
 impl Checking {
     pub fn new(Check { performance, progress }: Check) -> Arc<Self> {

@@ -188,7 +188,7 @@ impl Queue {
                 mem::forget(self.queue.clone());
                 lock(&self.trouble).lost = Some(complaint);
             }
-            polled => drop(polled.map_err(Error::device)?),
+            polled => _ = polled.map_err(Error::device)?,
         }
         self.check()
     }
