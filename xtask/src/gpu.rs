@@ -20,6 +20,9 @@ const NVRTC: [&str; 5] = [
     "libcurand-dev",
 ];
 
+/// Leaves out LLVM's passes in lavapipe, which take longer than a test's launches. Mesa's still run.
+pub const QUICK_COMPILES: (&str, &str) = ("GALLIVM_PERF", "nopt");
+
 /// Installs Tint, lavapipe and NVRTC, and gives the variables through which tests find them.
 pub fn environment() -> Result<Vec<(&'static str, OsString)>> {
     let tint = path::absolute(node_modules_with("tint", &TINT)?)?;

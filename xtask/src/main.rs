@@ -66,7 +66,12 @@ fn main() -> Result<()> {
         Task::Test { args } => {
             let everything = ["--workspace", "--all-features", "--locked", "--no-fail-fast"];
             let variables = gpu::environment()?.into_iter().chain([web::prepare()?]);
-            let rust = run(cargo().arg("test").args(everything).args(&args).envs(variables));
+            let rust = run(cargo()
+                .arg("test")
+                .args(everything)
+                .args(&args)
+                .envs(variables)
+                .envs([gpu::QUICK_COMPILES]));
             if args.is_empty() { rust.and(web::test()) } else { rust }
         }
         Task::WithGpu { program, args } => {
@@ -82,7 +87,7 @@ fn main() -> Result<()> {
                 fuzzer.arg("--features=webgpu").envs(gpu::environment()?);
                 // Most of the time would go to lavapipe's compiler, which these make quick.
                 fuzzer.envs([
-                    ("GALLIVM_PERF", "nopt"),
+                    gpu::QUICK_COMPILES,
                     ("LP_NATIVE_VECTOR_WIDTH", "128"),
                     ("MESA_SHADER_CACHE_DISABLE", "true"),
                 ]);
