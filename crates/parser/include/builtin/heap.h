@@ -45,27 +45,38 @@ class Heap {
         for (u32 at = from; at < to; at = next_word(at)) atomicAnd(&taken[at / 32], ~mask(at, to));
     }
 
-    // Takes all of the units, or none if another thread got to one first.
+    // Takes all of the units, or none if another thread got to one first. Searches go up and claims
+    // go down: a search would otherwise settle on the rest of a claim that it had met half done,
+    // and threads could drive each other to the end of an empty heap.
     __device__ bool claim(u32 from, u32 to) const {
-        for (u32 at = from; at < to; at = next_word(at)) {
-            u32 wanted = mask(at, to), lost = atomicOr(&taken[at / 32], wanted) & wanted;
+        for (u32 end = to, at; end > from; end = at) {
+            at = max(from, (end - 1) / 32 * 32);
+            u32 wanted = mask(at, end), lost = atomicOr(&taken[at / 32], wanted) & wanted;
             if (lost) {
                 atomicAnd(&taken[at / 32], ~(wanted ^ lost));
-                release(from, at);
+                release(end, to);
                 return false;
             }
         }
         return true;
     }
 
-    // Claims the first run of `count` free units from `at` on.
+    // Claims a run of `count` free units, looking from `at` on. It gives up only after a pass over
+    // the whole heap in which it lost no race.
     __device__ u32 search(u32 at, u32 count) const {
-        while (at = find(taken, false, at, units), count <= units - at) {
-            u32 end = at + count, obstacle = find(taken, true, at, end);
-            if (obstacle == end && claim(at, end)) return at;
-            at = (obstacle == end ? at : obstacle) + 1;
+        for (bool is_final = at == 0;;) {
+            at = find(taken, false, at, units);
+            if (count > units - at) {
+                if (is_final) return NONE;
+                at = 0, is_final = true;
+            } else if (u32 end = at + count, obstacle = find(taken, true, at, end); obstacle != end) {
+                at = obstacle + 1;
+            } else if (claim(at, end)) {
+                return at;
+            } else {
+                at++, is_final = false;
+            }
         }
-        return NONE;
     }
 
     // Counts units as used, so that a request which cannot fit never gets in another's way.
@@ -93,8 +104,7 @@ class Heap {
         u32 count = size ? (size + UNIT - 1) / UNIT : 1;
         if (size > units * UNIT || !units || !reserve(count)) return nullptr;
         // Threads that come together start in different places, and mostly find them free.
-        u32 start = atomicAdd(&counts->cursor, count), at;
-        for (u32 from = start; (at = search(from, count)) == NONE && from != 0;) from = 0;
+        u32 start = atomicAdd(&counts->cursor, count), at = search(start, count);
         if (at != start) atomicExch(&counts->cursor, at == NONE ? start : at + count);
         if (at == NONE) {
             atomicSub(&counts->used, count);
