@@ -102,6 +102,7 @@ impl<'a> Assembler<'a> {
     pub fn add_kernel(&mut self, kernel: &Kernel, entry: Body, layout: &FrameLayout, path: Path) {
         let span = self.module.functions[kernel.function].span;
         self.export(kernel.name.clone(), entry, span);
+        let needs = Needs::of(self.module, kernel.function);
         let described = format::Kernel {
             name: kernel.name.clone(),
             params: kernel.params.clone(),
@@ -110,7 +111,9 @@ impl<'a> Assembler<'a> {
             frame: layout.size,
             path,
             location: Location::default(),
-            heap: Needs::of(self.module, kernel.function).heap,
+            heap: needs.heap,
+            // A kernel that may wait for another block never takes the vector path.
+            unordered: path == Path::Vector && !needs.output,
             cooperative: None,
         };
         self.kernels.push((described, span));

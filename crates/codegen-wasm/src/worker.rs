@@ -49,7 +49,9 @@ pub fn entry(
     let mut chunk = tapered(&mut code, &launch, chunk, left);
     if is_needed {
         let most = code.convert(Conversion::Zext, most, Type::I64);
-        let fewest = tapered(&mut code, &launch, most, blocks);
+        // Hosts taper to about a third of a worker's part, and this is all of it.
+        let thrice = code.with(BinaryOp::Mul, blocks, 3);
+        let fewest = tapered(&mut code, &launch, most, thrice);
         chunk = code.binary(BinaryOp::Umax, chunk, fewest);
     }
     let first = code.load(Memory::I64AtomicRmwAdd, launch.record.at(record::NEXT_BLOCK), &[chunk]);

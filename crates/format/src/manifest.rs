@@ -50,6 +50,9 @@ pub struct Kernel {
     /// Whether it may call `malloc` or `free`, and so needs [`Globals::heap`] filled in.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub heap: bool,
+    /// Whether its blocks may start in any order, as it neither prints nor waits for another block.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unordered: bool,
     /// Whether it has a second export, which keeps every block resident.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cooperative: Option<Cooperative>,

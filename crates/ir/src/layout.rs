@@ -67,6 +67,8 @@ pub struct Needs {
     pub heap: bool,
     /// Every block at once, to synchronise the grid.
     pub grid_sync: bool,
+    /// Somewhere to print.
+    pub output: bool,
 }
 
 impl Needs {
@@ -76,6 +78,7 @@ impl Needs {
         for function in reached_functions(module, root) {
             module.functions[function].body.walk(&mut |inst| match inst.op {
                 Op::GlobalAddr(id) => needs.heap |= module.globals[id].is_heap(),
+                Op::Print => needs.output = true,
                 op => needs.grid_sync |= op == Op::Barrier(BarrierKind::Grid),
             });
         }

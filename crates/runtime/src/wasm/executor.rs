@@ -55,7 +55,8 @@ impl Executor {
         let (shape, kernel) = (request.launch, request.kernel);
         let (blocks, threads) = (shape.grid.count(), shape.block.count() as u32);
         let exclusive = self.memory().exclusive()?;
-        let plan = code.cost(kernel).plan(blocks, threads, self.threads);
+        let plan =
+            code.cost(kernel).plan(blocks, threads, self.threads, code.kernel(kernel).unordered);
         let frame_size = code.kernel(kernel).frame.size(threads, shape.shared);
         let workspace = self.workspace(&exclusive, frame_size)?;
         let cooperative = shape.cooperative && code.kernel(kernel).cooperative.is_some();
@@ -138,10 +139,12 @@ impl Job {
         // The printer must see this worker as busy before it claims a block.
         workspace.set_block(worker, 0);
         fence(SeqCst);
-        let failure = self
-            .code
-            .call(self.kernel, self.cooperative, worker, workspace.parameters(worker))
-            .err();
+        // A thread starts on the same share in every launch, and then helps with the others.
+        let own = rayon::current_thread_index().filter(|_| worker > 0).map_or(0, |index| index + 1);
+        let failure = (own..own + workspace.shares()).find_map(|share| {
+            let parameters = workspace.parameters(share % workspace.shares(), worker);
+            self.code.call(self.kernel, self.cooperative, worker, parameters).err()
+        });
         let failure = failure.map(|error| {
             workspace.stop();
             (workspace.blocks(worker), error)

@@ -21,6 +21,9 @@ pub(super) struct Plan {
     pub chunk: u32,
     /// See [`cuda2wasm_format::abi::launch::TAPER`].
     pub taper: u32,
+    /// The blocks are dealt into this many ranges, so that from launch to launch a core mostly
+    /// works on the data that is in its own cache.
+    pub shares: usize,
 }
 
 /// What a kernel's threads have cost so far: the bits of an `f64` of nanoseconds, or zero.
@@ -39,19 +42,21 @@ impl Cost {
         self.0.store(measured.max(self.per_thread() * 0.75).to_bits(), Relaxed);
     }
 
-    pub fn plan(&self, blocks: u64, threads: u32, available: usize) -> Plan {
+    pub fn plan(&self, blocks: u64, threads: u32, available: usize, unordered: bool) -> Plan {
         let per_block = self.per_thread() * f64::from(threads);
         let work = per_block * blocks as f64;
         let worth = if per_block > 0.0 { (work / WORK_PER_WORKER) as u64 } else { u64::MAX };
-        let workers = worth.min(blocks).clamp(1, available as u64);
-        let (chunk, taper) = match workers as u32 {
-            1 => (blocks, available.min(MAX_TAPER_ALONE) as u32),
-            workers if per_block > 0.0 => {
-                ((CHUNK_TIME / per_block) as u64, workers * TAPER_PER_WORKER)
-            }
-            workers => (MAX_FIRST_CHUNK, workers * TAPER_PER_WORKER),
+        let workers = worth.min(blocks).clamp(1, available as u64) as usize;
+        let (timed_chunk, common_taper) =
+            ((CHUNK_TIME / per_block) as u64, workers as u32 * TAPER_PER_WORKER);
+        let (chunk, taper, shares) = match workers {
+            1 => (blocks, available.min(MAX_TAPER_ALONE) as u32, 1),
+            // A first launch has nothing in a cache, and in order it finds the earliest fault.
+            _ if per_block == 0.0 => (MAX_FIRST_CHUNK, common_taper, 1),
+            _ if unordered => (timed_chunk, TAPER_PER_WORKER, workers),
+            _ => (timed_chunk, common_taper, 1),
         };
-        Plan { workers: workers as usize, chunk: chunk.clamp(1, 1 << 16) as u32, taper }
+        Plan { workers, chunk: chunk.clamp(1, 1 << 16) as u32, taper, shares }
     }
 }
 
@@ -67,22 +72,41 @@ mod tests {
 
     #[test]
     fn workers_are_woken_only_for_enough_work() {
-        assert_eq!(Cost::default().plan(1, 256, 8).workers, 1);
-        assert_eq!(Cost::default().plan(3, 256, 8), Plan { workers: 3, chunk: 256, taper: 9 });
-        assert_eq!(timed(100).plan(100, 256, 8), Plan { workers: 1, chunk: 100, taper: 8 });
-        assert_eq!(timed(100).plan(1000, 256, 8).workers, 5);
+        assert_eq!(Cost::default().plan(1, 256, 8, false).workers, 1);
+        assert_eq!(
+            Cost::default().plan(3, 256, 8, false),
+            Plan { workers: 3, chunk: 256, taper: 9, shares: 1 }
+        );
+        assert_eq!(
+            timed(100).plan(100, 256, 8, false),
+            Plan { workers: 1, chunk: 100, taper: 8, shares: 1 }
+        );
+        assert_eq!(timed(100).plan(1000, 256, 8, false).workers, 5);
     }
 
     #[test]
     fn chunks_are_long_for_cheap_blocks_and_single_for_dear_ones() {
-        assert_eq!(timed(100).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 4000, taper: 6 });
-        assert_eq!(timed(1_000_000).plan(1 << 20, 256, 2), Plan { workers: 2, chunk: 1, taper: 6 });
+        assert_eq!(
+            timed(100).plan(1 << 20, 256, 2, false),
+            Plan { workers: 2, chunk: 4000, taper: 6, shares: 1 }
+        );
+        assert_eq!(
+            timed(1_000_000).plan(1 << 20, 256, 2, false),
+            Plan { workers: 2, chunk: 1, taper: 6, shares: 1 }
+        );
+    }
+
+    #[test]
+    fn blocks_are_dealt_out_only_if_their_order_cannot_matter() {
+        assert_eq!(timed(100).plan(1000, 256, 8, true).shares, 5);
+        assert_eq!(timed(100).plan(1000, 256, 8, false).shares, 1);
+        assert_eq!(Cost::default().plan(1000, 256, 8, true).shares, 1);
     }
 
     #[test]
     fn one_quick_launch_does_not_send_the_workers_home() {
         let cost = timed(1_000_000);
         cost.record(Duration::from_nanos(10), 8, 256);
-        assert_eq!(cost.plan(8, 256, 8).workers, 8);
+        assert_eq!(cost.plan(8, 256, 8, false).workers, 8);
     }
 }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use cuda2wasm_compiler::{Options, Source, compile};
 use cuda2wasm_format::Path;
-use cuda2wasm_runtime::{Argument, Buffer, Device, Error, Kernel, Launch, Module, Optimization};
+use cuda2wasm_runtime::{
+    Argument, Backend, Buffer, Device, Error, Kernel, Launch, Module, Optimization,
+};
 use rayon::ThreadPoolBuilder;
 
 use crate::{builder, devices, kernel};
@@ -210,5 +212,25 @@ fn in_a_cooperative_launch_any_block_can_wait_for_any_other() {
         let never = device.upload(&[-1]).unwrap();
         let stuck = kernel.launch(launch.with_timeout(Duration::from_millis(20)), (&never, &seen));
         assert!(matches!(stuck, Err(Error::Fault(_))));
+    }
+}
+
+/// From the second launch on, each worker has a share of the blocks.
+#[test]
+fn repeated_launches_run_each_block_once_and_stop_on_a_fault() {
+    let source = "__global__ void k(int* runs, int* wild) {
+        float x = threadIdx.x;
+        for (int i = 0; i < 2000; i++) x = x * 0.5f + 1;
+        atomicAdd(&runs[blockIdx.y * gridDim.x + blockIdx.x], x == 2);
+        if (blockIdx.y == 2) *wild = 1;
+    }";
+    let device = builder().backend(Backend::Wasm).build().unwrap();
+    let (kernel, spare) = (kernel(&device, source), device.zeros::<i32>(1).unwrap());
+    for (columns, rows) in [(100, 3), (7, 3), (5, 1), (2, 1), (333, 4)] {
+        let runs = device.zeros::<i32>(columns * rows).unwrap();
+        let launch = Launch::new([columns as u32, rows as u32, 1], 256);
+        kernel.launch(launch, (&runs, &spare)).unwrap();
+        assert_eq!(runs.download().unwrap(), vec![256; columns * rows]);
+        assert_eq!(kernel.launch(launch, (&runs, Argument::null())).is_err(), rows > 2);
     }
 }

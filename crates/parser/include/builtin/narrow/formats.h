@@ -11,20 +11,21 @@ struct Binary16 {
 
     // Neither direction makes a subnormal float, which is slow or flushed on some targets.
     __device__ static float widen(int bits) {
-        int magnitude = (bits & 0x7fff) << 13, rebias = (127 - 15) << 23;
-        int normal = magnitude + select(magnitude >= 0x7c00 << 13, 2 * rebias, rebias);
-        float subnormal = sub_exact(from_bits(magnitude + to_bits(0x1p-14f)), 0x1p-14f);
-        int result = select(magnitude < 0x0400 << 13, to_bits(subnormal), normal);
-        return from_bits(result | (bits & 0x8000) << 16);
+        u32 high = bits << 16;
+        // The top bits of the exponent cover the sign, and keep an infinity or NaN what it is.
+        float normal = mul_exact(from_bits(int(high >> 3 | 0x70000000)), 0x1p-112f);
+        // Without its hidden bit. That is the smaller of the two only for a subnormal number.
+        float subnormal = add_exact(normal, sub_exact(normal, 0x1p-14f));
+        return from_bits(min(to_bits(normal), to_bits(subnormal)) | int(high & 0x80000000));
     }
 
     __device__ static int narrow(float x) {
-        int magnitude = to_bits(fabs(x));
-        int normal = min(drop_bits(magnitude - ((127 - 15) << 23), 13), 0x7c00);
-        // The last place of 0.5f is that of a subnormal half.
-        int subnormal = to_bits(add_exact(fabs(x), 0.5f)) - to_bits(0.5f);
-        int result = select(magnitude < to_bits(0x1p-14f), subnormal, normal);
-        return select(isnan(x), narrow_nan, result | (to_bits(x) >> 16 & 0x8000));
+        int magnitude = min(to_bits(fabs(x)), to_bits(65536.0f));
+        // Its last place is that of the result, so a sum with it rounds. Its low bits are what the
+        // two biases differ by, modulo 2^15.
+        int shift = max(magnitude & 0x7f800000, to_bits(0x1p-14f)) + (13 << 23 | 2 << 10);
+        int result = to_bits(add_exact(from_bits(magnitude), from_bits(shift))) + (shift >> 13);
+        return select(isnan(x), narrow_nan, (result & 0x7fff) | (to_bits(x) >> 16 & 0x8000));
     }
 };
 
