@@ -158,7 +158,7 @@ impl Code {
         sites[..sites.partition_point(|site| site.offset as usize <= offset)].last()
     }
 
-    fn place(&self, location: Location) -> Option<Place> {
+    pub fn place(&self, location: Location) -> Option<Place> {
         Place::of(location, &self.manifest.files)
     }
 }

@@ -155,15 +155,20 @@ impl Job {
     }
 }
 
-/// The fault in the earliest block, passing over workers that were only stopped by another's.
+/// The fault in the earliest block, passing over workers that were only stopped by another's. A
+/// time-out is that of a worker inside a block, and not of one that came late or was between two.
 fn first_cause(
     code: &Code,
     request: &Request,
     failures: Vec<(Range<u64>, wasmtime::Error)>,
 ) -> Option<Error> {
+    let between_blocks = code.place(code.kernel(request.kernel).location);
     let explained = failures.into_iter().map(|(blocks, error)| {
         let explanation = code.explain(request.kernel, &error);
-        let stopped = matches!(explanation, Some((Cause::Stopped, _)));
+        let stopped = match &explanation {
+            Some((Cause::Stopped, place)) => Some(*place == between_blocks),
+            _ => None,
+        };
         ((stopped, blocks.start, blocks.end), explanation.ok_or(error))
     });
     let ((_, block, end), explanation) = explained.min_by_key(|&(rank, _)| rank)?;
