@@ -243,6 +243,7 @@ describe("in a page", { skip: lacking("chromium") }, () => {
         server: { host: "127.0.0.1", port: 0 },
       });
       const page = await browser.newPage();
+      page.setDefaultTimeout(timeout);
       try {
         await page.goto((await server.listen()).resolvedUrls!.local[0]!);
         assert.match(

@@ -12,6 +12,7 @@ import { ROOT } from "./hosts/index.ts";
 import { ISOLATION, serve, type Site } from "./hosts/server.ts";
 
 const FOLDER = join(ROOT, "build/playground");
+const PATIENCE = 120_000;
 const MARKUP = "<img src=x onerror=document.title=1>";
 
 describe("the playground", { skip: lacking("chromium") }, () => {
@@ -31,7 +32,7 @@ describe("the playground", { skip: lacking("chromium") }, () => {
   function scenario(name: string, steps: (page: Page) => Promise<void>): void {
     test(name, async () => {
       const [page, errors] = [await browser.newPage(), [] as Error[]];
-      page.setDefaultTimeout(120_000);
+      page.setDefaultTimeout(PATIENCE);
       page.on("pageerror", (error) => errors.push(error));
       await steps(page).finally(() => page.close());
       assert.deepEqual(errors, []);
@@ -81,9 +82,12 @@ describe("the playground", { skip: lacking("chromium") }, () => {
     assert.ok((await picture()).length > 10_000);
     for (const example of ["Mandelbrot", "N-body", "Image filter", "Ray tracer"]) {
       await page.getByLabel("Example").selectOption(example);
-      const first = await picture();
+      await page.waitForFunction(
+        (first) => document.querySelector<HTMLCanvasElement>("#view canvas")!.toDataURL() !== first,
+        await picture(),
+        { polling: 100 },
+      );
       await shows(page, "#status", "frames a second");
-      assert.notEqual(await picture(), first, example);
     }
   });
 
@@ -118,6 +122,7 @@ describe("the playground", { skip: lacking("chromium") }, () => {
     await press(page, "Copy link");
     await shows(page, "#status", "address bar");
     const other = await browser.newPage();
+    other.setDefaultTimeout(PATIENCE);
     await other.goto(page.url());
     await shows(other, "#steps", "grid");
     assert.equal(await other.getByLabel("n", { exact: true }).inputValue(), "5");

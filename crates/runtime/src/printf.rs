@@ -167,9 +167,10 @@ impl Spec {
             Self { zeros: true, .. } if takes_zeros => (0, padding, 0),
             _ => (padding, 0, 0),
         };
-        let fill = std::iter::repeat_n;
-        text.extend(fill(b' ', before).chain(prefix.bytes()).chain(fill(b'0', zeros)));
-        text.extend(body.into_iter().chain(fill(b' ', after)));
+        let [before, zeros, after] = [b" ".repeat(before), b"0".repeat(zeros), b" ".repeat(after)];
+        for part in [before, prefix.into_bytes(), zeros, body, after] {
+            text.extend_from_slice(&part);
+        }
     }
 }
 

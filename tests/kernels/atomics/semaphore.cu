@@ -1,5 +1,5 @@
 // A thread that finds the semaphore taken puts its count back, and waits for the holder.
-// launch: --timeout 20 --grid 1 --block 3 permits=[1] total=zeros:1
+// launch: --grid 1 --block 3 permits=[1] total=zeros:1
 // expect: permits=[1]
 // expect: total=[6]
 // path: scalar

@@ -1,5 +1,5 @@
 // The fence makes a thread read the plain flag again, until a later thread sets it.
-// launch: --timeout 20 --grid 1 --block 64 flag=zeros:1 out=zeros:1
+// launch: --grid 1 --block 64 flag=zeros:1 out=zeros:1
 // expect: out=[7]
 // path: scalar
 // refused: waiting

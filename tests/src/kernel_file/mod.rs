@@ -9,6 +9,7 @@ mod run;
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use cuda2wasm_checker::Kind;
@@ -22,6 +23,8 @@ pub use run::Way;
 
 use self::expectation::Expectation;
 use self::formula::Formula;
+
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A test, read from its file.
 pub struct KernelFile {
@@ -60,6 +63,24 @@ struct Launch {
     needs_width_one: bool,
     /// Why WebGPU does not run it.
     refusal: Option<Reason>,
+}
+
+impl Launch {
+    /// Calls `check` with the launch's time limit, or else one that turns a hang into a failure.
+    ///
+    /// On a busy machine, a limit that must pass may do so before the endless loop is reached. So
+    /// such a launch gets longer ones before it fails.
+    fn check_in_time(
+        &self,
+        limit: Option<Duration>,
+        check: impl Fn(Duration) -> Result<()>,
+    ) -> Result<()> {
+        let limit = limit.unwrap_or(PATIENCE);
+        let factors = if self.fault == Some(Cause::Stopped) { &[10, 100][..] } else { &[] };
+        factors
+            .iter()
+            .fold(check(limit), |result, &factor| result.or_else(|_| check(limit * factor)))
+    }
 }
 
 impl KernelFile {

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 use std::{env, mem};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -15,7 +16,7 @@ use cuda2wasm_runtime::{Backend, Device, Module};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::run::{PATIENCE, with_given};
+use super::run::with_given;
 use super::{KernelFile, Launch};
 use crate::helper::Helper;
 
@@ -80,14 +81,18 @@ fn check_launch(file: &KernelFile, launch: &Launch, device: &Device) -> Result<(
     let values = with_given(launch, &invocation.values)?;
     let bindings = Bindings::new(&invocation.kernel(&module)?, &values)?;
 
-    let job = job(launch, &invocation, &bindings, &initial)?;
-    let request = json!({ "options": options(file, &invocation), "job": job });
-    let outcomes = HOSTS.ask::<Result<Vec<Outcome>, String>>(&request)?.map_err(|e| anyhow!(e))?;
-    ensure!(!outcomes.is_empty(), "there is no host");
-    outcomes.iter().try_for_each(|outcome| {
+    let check = |outcome: &Outcome| {
         let checked = check_ending(file, launch, outcome)
             .and_then(|ran| if ran { check_results(launch, &bindings, outcome) } else { Ok(()) });
         checked.with_context(|| format!("on {}", outcome.host))
+    };
+    launch.check_in_time(invocation.launch()?.timeout, |limit| {
+        let job = job(launch, &invocation, &bindings, &initial, limit)?;
+        let request = json!({ "options": options(file, &invocation), "job": job });
+        let outcomes =
+            HOSTS.ask::<Result<Vec<Outcome>, String>>(&request)?.map_err(|e| anyhow!(e))?;
+        ensure!(!outcomes.is_empty(), "there is no host");
+        outcomes.iter().try_for_each(check)
     })
 }
 
@@ -113,6 +118,7 @@ fn job(
     invocation: &Invocation,
     bindings: &Bindings,
     initial: &BTreeMap<String, String>,
+    limit: Duration,
 ) -> Result<Value> {
     let (kernel, shape) = (bindings.kernel(), invocation.launch()?);
     let buffer = |array: &Array| {
@@ -129,7 +135,7 @@ fn job(
             "block": <[u32; 3]>::from(shape.block),
             "shared": shape.shared,
             "cooperative": shape.cooperative,
-            "timeout": shape.timeout.unwrap_or(PATIENCE).as_secs_f64() * 1000.0,
+            "timeout": limit.as_secs_f64() * 1000.0,
         },
         "arguments": Vec::from_iter(bindings.argument_bytes().iter().map(hex::encode)),
         "buffers": bindings.arrays().iter().map(buffer).collect::<Result<Vec<_>>>()?,

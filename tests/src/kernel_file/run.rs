@@ -15,8 +15,6 @@ use strum::VariantArray;
 
 use super::{KernelFile, Launch};
 
-/// Turns a kernel that would hang into a failure.
-pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 /// Fixed, so that blocks run at once on a machine of any size.
 const THREADS: usize = 3;
 
@@ -87,7 +85,11 @@ pub(super) fn check_launches(file: &KernelFile, way: Way) -> Result<()> {
     let device = way.device().output(output.clone()).build()?;
     let runner = Runner { file, way, device, output };
     file.script.launches.iter().try_for_each(|launch| {
-        runner.check(launch).with_context(|| format!("{}:{}", file.path, launch.line))
+        launch
+            .check_in_time(file.invocation(launch)?.launch()?.timeout, |limit| {
+                runner.check(launch, limit)
+            })
+            .with_context(|| format!("{}:{}", file.path, launch.line))
     })
 }
 
@@ -99,7 +101,7 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    fn check(&self, launch: &Launch) -> Result<()> {
+    fn check(&self, launch: &Launch, limit: Duration) -> Result<()> {
         // A fault costs a CUDA process its GPU.
         if self.way == Way::Cuda && (launch.fault.is_some() || self.file.nvrtc_error().is_some()) {
             return Ok(());
@@ -110,8 +112,7 @@ impl Runner<'_> {
         let kernel = invocation.kernel(&module)?;
         let bindings = Bindings::new(&kernel, &with_given(launch, &invocation.values)?)?;
 
-        let shape = invocation.launch()?;
-        let shape = shape.with_timeout(shape.timeout.unwrap_or(PATIENCE));
+        let shape = invocation.launch()?.with_timeout(limit);
         match (launch.refusal, kernel.check(shape)) {
             (Some(reason), Err(Error::Refused(refusal))) if refusal.reason == reason => {
                 ensure!(refusal.place.is_some(), "the refusal has no line: {refusal}");

@@ -9,7 +9,7 @@ export function onEveryHost(module: string, casesOf: (setting: Setting) => objec
       before(async () => (host = await openHost(name)));
       after(() => host.close());
       for (const title of Object.keys(casesOf(HOSTS[name]))) {
-        test(title, { timeout: 60_000 }, () => host.call<void>(module, title));
+        test(title, { timeout: 240_000 }, () => host.call<void>(module, title));
       }
     });
   }

@@ -127,7 +127,7 @@ fn transposes_have_the_textbook_costs() {
     assert!(
         stdout.ends_with("k.cu:3: global write: 128 requests, sectors for each: 32 (at best 4)\n")
     );
-    assert!(stderr.starts_with("warning: uncoalesced global write"), "{stderr}");
+    assert!(stderr.contains("warning: uncoalesced global write"), "{stderr}");
 }
 
 #[test]

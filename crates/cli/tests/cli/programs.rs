@@ -61,18 +61,11 @@ fn run_passes_arguments_and_the_exit_code_and_rebuilds_only_what_has_changed() {
 fn a_program_can_be_moved_and_says_what_it_needs() {
     let folder = Folder::with(HELLO);
     folder.write("count.h", "#define COUNT 1");
-    fs::hard_link(env!("CARGO_BIN_EXE_cuda2wasm"), folder.path("builder"))
-        .or_else(|_| fs::copy(env!("CARGO_BIN_EXE_cuda2wasm"), folder.path("builder")).map(drop))
-        .unwrap();
+    // A file that this process wrote could still be open in a child of another test, and not run.
+    let script = r#"(ln "$0" builder 2>/dev/null || cp "$0" builder) && ./builder cc k.cu"#;
     let mut build = Command::new("sh");
-    assert!(
-        build
-            .args(["-c", "./builder cc k.cu"])
-            .current_dir(folder.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
+    build.args(["-c", script, env!("CARGO_BIN_EXE_cuda2wasm")]).current_dir(folder.path(""));
+    assert!(build.status().unwrap().success());
     fs::create_dir(folder.path("bin")).unwrap();
     fs::rename(folder.path("a.out"), folder.path("bin/moved")).unwrap();
     fs::remove_file(folder.path("k.cu")).unwrap();

@@ -56,7 +56,7 @@ fn a_time_limit_stops_only_the_launch_that_passes_it() {
         for generous in [Duration::from_secs(3600), Duration::MAX] {
             launch(1, generous).unwrap();
             // On a busy machine, a short limit may pass before the loop is reached.
-            let stopped_in_loop = [20, 500, 5000].into_iter().any(|milliseconds| {
+            let stopped_in_loop = [20, 500, 20_000].into_iter().any(|milliseconds| {
                 let limit = Duration::from_millis(milliseconds);
                 let fault = fault(launch(0, limit)).to_string();
                 assert!(fault.contains(&format!("timed out after {limit:?}")), "{fault}");

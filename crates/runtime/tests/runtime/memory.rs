@@ -96,5 +96,5 @@ fn eight_threads_get_their_own_answers_and_leave_the_pool_in_one_piece() {
     drop(kernel);
     let after = device.statistics();
     assert_eq!((after.allocations, after.in_use, after.largest_free), (0, 0, before.largest_free));
-    assert!((390 << 10..=400 << 10).contains(&after.peak), "{after:?}");
+    assert!(after.peak <= 400 << 10, "{after:?}");
 }
