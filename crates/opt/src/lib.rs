@@ -10,6 +10,6 @@ mod pipeline;
 mod program;
 pub mod threads;
 
-pub use analysis::{Expr, Exprs, Graph, breaks, first_exit, for_each_merge};
+pub use analysis::{Expr, Exprs, Graph, breaks, first_exit, for_each_merge, small_integers};
 pub use edit::{Renamer, Replacements, rewrite};
 pub use pipeline::{Observer, Options, optimize, optimize_observed, pass_names, run_pass, tidy};

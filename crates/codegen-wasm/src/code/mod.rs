@@ -152,6 +152,11 @@ impl Code {
         self.nodes[node].recipe.as_ref().map(|(op, args)| (*op, args.as_slice()))
     }
 
+    /// Whether there is code for a node already.
+    pub fn is_computed(&self, node: Node) -> bool {
+        self.nodes[node].home.is_some()
+    }
+
     pub fn pure(&mut self, op: Pure, args: &[Node]) -> Node {
         let recipe = (op, SmallVec::from_slice(args));
         if let Some(&node) = self.known.get(&recipe) {

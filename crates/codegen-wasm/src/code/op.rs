@@ -122,6 +122,7 @@ pure_ops! {
     V128: V128Not V128And V128AndNot V128Or V128Xor I32x4Splat I64x2Splat F32x4Splat F64x2Splat
         I8x16Popcnt I8x16NarrowI16x8S I16x8NarrowI32x4S
         I16x8ExtAddPairwiseI8x16U I32x4ExtAddPairwiseI16x8U
+        I32x4ExtendLowI16x8S I32x4ExtendHighI16x8S I32x4ExtendLowI16x8U I32x4ExtendHighI16x8U
         I32x4Eq I32x4LtS I32x4LeU I64x2Eq I64x2LtS I64x2LeS
         F32x4Eq F32x4Ne F32x4Lt F32x4Le F64x2Eq F64x2Ne F64x2Lt F64x2Le
         I32x4Abs I32x4Add I32x4Sub I32x4Mul I32x4MinS I32x4MinU I32x4MaxS I32x4MaxU
@@ -153,6 +154,66 @@ impl Pure {
                 Precision::Single => Instruction::F32x4RelaxedMadd,
                 Precision::Double => Instruction::F64x2RelaxedMadd,
             }),
+            _ => None,
+        }
+    }
+
+    /// The 32-bit words in a lane, if each lane of the result depends only on that of each vector.
+    pub fn lane_words(self) -> Option<usize> {
+        use Pure::*;
+        match self {
+            V128Not
+            | V128And
+            | V128AndNot
+            | V128Or
+            | V128Xor
+            | Blend
+            | TruncateSmall
+            | I32x4Eq
+            | I32x4LtS
+            | I32x4LeU
+            | I32x4Abs
+            | I32x4Add
+            | I32x4Sub
+            | I32x4Mul
+            | I32x4MinS
+            | I32x4MinU
+            | I32x4MaxS
+            | I32x4MaxU
+            | I32x4Shl
+            | I32x4ShrS
+            | I32x4ShrU
+            | F32x4Eq
+            | F32x4Ne
+            | F32x4Lt
+            | F32x4Le
+            | F32x4Neg
+            | F32x4Ceil
+            | F32x4Floor
+            | F32x4Trunc
+            | F32x4Nearest
+            | F32x4Sqrt
+            | F32x4Add
+            | F32x4Sub
+            | F32x4Mul
+            | F32x4Div
+            | F32x4PMin
+            | F32x4PMax
+            | I32x4TruncSatF32x4S
+            | F32x4ConvertI32x4S
+            | MulAdd(Precision::Single)
+            | Fma(Precision::Single, _) => Some(1),
+            F64x2Abs
+            | F64x2Neg
+            | F64x2Sqrt
+            | F64x2Add
+            | F64x2Sub
+            | F64x2Mul
+            | F64x2Div
+            | I64x2Add
+            | I64x2Sub
+            | MulAdd(Precision::Double)
+            | Fma(Precision::Double, _) => Some(2),
             _ => None,
         }
     }
@@ -210,6 +271,7 @@ memory_ops! {
     Some(Ty::F32), 2: F32Load;
     Some(Ty::F64), 3: F64Load;
     Some(Ty::V128), 2: V128Load;
+    Some(Ty::V128), 0: V128Load8x8S V128Load8x8U V128Load16x4S V128Load16x4U;
     None, 0: I32Store8;
     None, 1: I32Store16;
     None, 2: I32Store F32Store V128Store;

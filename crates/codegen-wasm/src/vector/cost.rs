@@ -33,6 +33,8 @@ pub struct Pressure {
     pub sifts: bool,
     /// Loads that take a register for each lane. Those from one record count once.
     pub gathers: u32,
+    /// Vectors that each four lanes load from records that lie side by side.
+    pub fields: u32,
     /// The most vectors that each four lanes need at a time.
     pub live: u32,
 }
@@ -42,6 +44,14 @@ impl Pressure {
         let mut liveness = Liveness { source, shapes, live: FxHashSet::default(), now: 0, most: 0 };
         liveness.block(body);
         let mut pressure = Self { live: liveness.most, ..Self::default() };
+        body.walk(&mut |inst| {
+            if let Op::Load(access) = inst.op
+                && let Shape::Affine(Some(8..=32)) = shapes.of(inst.args[0])
+                && source.addresses.is_in_record(inst.args[0])
+            {
+                pressure.fields += access.ty.size() / 4;
+            }
+        });
         let mut records = FxHashSet::default();
         body.walk(&mut |inst| match inst.op {
             Op::Loop if !inst.blocks[0].contains(&|inner| inner.op == Op::Loop) => {

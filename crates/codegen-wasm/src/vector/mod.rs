@@ -27,8 +27,9 @@ mod version;
 use cranelift_entity::SecondaryMap;
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
+use cuda2wasm_opt::small_integers;
 use cuda2wasm_opt::threads::{self, Constants, Plan, Prepared};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::assemble::Assembler;
 use crate::code::Code;
@@ -37,6 +38,7 @@ use crate::worker::{self, Company};
 use addresses::Addresses;
 pub use explain::explain_obstacle;
 use joining::Joining;
+use simd::Simd;
 use storage::{Slots, Storage};
 
 /// What every part of one kernel's code is emitted from.
@@ -45,6 +47,8 @@ struct Source<'a> {
     constants: Constants,
     addresses: Addresses,
     never_nan: FxHashSet<Value>,
+    /// Integers that floats can divide, and whether each can be negative.
+    small: FxHashMap<Value, bool>,
     /// How many times each value is used.
     uses: SecondaryMap<Value, u32>,
     plan: &'a Plan,
@@ -75,6 +79,7 @@ pub fn compile(
         constants,
         addresses,
         never_nan: numbers::never_nan(function),
+        small: small_integers(function, Simd::SMALL_BITS),
         uses,
         plan,
         storage,

@@ -190,6 +190,15 @@ impl<'a> Step<'a> {
             {
                 Lanes::Vector(simd.float_extreme(op, args[number].0, args[1 - number].0, ty, true))
             }
+            Op::Binary(
+                op @ (BinaryOp::Sdiv | BinaryOp::Udiv | BinaryOp::Srem | BinaryOp::Urem),
+            ) if shape == Shape::Varying
+                && let Some(divisor) = args[1].0.uniform()
+                && let Some(&may_be_negative) = self.source.small.get(&inst.args[0])
+                && (!may_be_negative || matches!(op, BinaryOp::Sdiv | BinaryOp::Srem)) =>
+            {
+                Lanes::Vector(simd.divide(op, args[0].0, divisor, true))
+            }
             op => {
                 if shape == Shape::Varying {
                     let guesses: SmallVec<[_; 3]> =

@@ -16,6 +16,9 @@ const MODEST: usize = 300;
 /// Past this many, a version without masks is not worth its size.
 const HEAVY: usize = 1200;
 
+/// With up to this many instructions for each field of a record that it loads, a phase only streams.
+const PER_FIELD: u32 = 10;
+
 pub struct Strategy<'a> {
     pub order: Order<'a>,
     /// The version that assumes nothing, if a launch can need it.
@@ -128,9 +131,11 @@ impl Traits {
 
     fn rows<'a>(&self, source: &Source, phase: &'a Phase, version: Version<'a>) -> Rows<'a> {
         // More vectors in a step hide latency and share scalar work, until they outnumber the registers.
-        let Pressure { registers, tile, straggles, shared_loads, sifts, gathers, live } =
+        let Pressure { registers, tile, straggles, shared_loads, sifts, gathers, fields, live } =
             Pressure::of(source, &phase.body, &version.shapes);
         let width = match (registers, self.size) {
+            // An engine makes all of a step's loads first, and short arithmetic has no latency to hide.
+            _ if self.is_light() && self.size as u32 <= PER_FIELD * fields => 4,
             // So many values live in memory at any width.
             (16.., ..=HEAVY) if shared_loads >= 8 && gathers == 0 => 16,
             // A sum that is spilled sets the pace of its loop.
@@ -148,7 +153,7 @@ impl Traits {
             .flatten();
         let (full, rest) = match self.size {
             _ if self.is_light() => (
-                vec![width, 4],
+                if width > 4 { vec![width, 4] } else { vec![4] },
                 Rest::OneByOne(Version::new(source, phase, Assumes::OneThread.into())),
             ),
             ..=HEAVY => (vec![width], Rest::Masked(if self.loops { width.min(8) } else { 4 })),

@@ -3,7 +3,7 @@
 use cranelift_entity::EntitySet;
 use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_ir::{BarrierKind, FuncId, Function, Module, Op, Span};
-use cuda2wasm_opt::threads::{Constants, waits};
+use cuda2wasm_opt::threads::{Constants, held_lock, waits};
 
 use super::Obstacle;
 
@@ -21,6 +21,9 @@ pub fn find(function: &Function, module: &Module) -> Result<(), Obstacle> {
         };
         found.push(Obstacle { reason, span: inst.span });
     });
+    found.extend(
+        held_lock(function, &constants).map(|span| Obstacle { reason: Reason::Waiting, span }),
+    );
     if let Some(span) = recursive_call(function, module) {
         return Err(Obstacle { reason: Reason::Recursion, span });
     }

@@ -151,7 +151,19 @@ pub fn vectors(g: &mut Generator, scope: &Scope) -> Option<Code> {
         .for_each(|member| inner.add_place(Value::varying(format!("{name}.{member}"), ty)));
     let from = if from { "$r" } else { &j };
     let load = format!("{vector} {name} = ((const {vector}*){input})[{from}];");
-    let mut code = g.fill(&format!("if (id < n) {{\nint {j} = id;\n{load}\n"), ty, scope);
+    // `V` is each field in turn, and `O` another.
+    let alike = g.pick(&["V * S + O", "V - S", "V * V + 3", "(V < S ? O : V)", "V / 3", "V"]);
+    let (operand, turn) = (g.name("operand"), g.pick(&[0, 0, 1]));
+    let field = |index: usize| format!("{name}.{}", ["x", "y", "z", "w"][index % width as usize]);
+    let fields = (0..width as usize).map(|index| {
+        let value = alike.replace('V', &field(index)).replace('O', &field(index + turn));
+        format!("({ty})({})", value.replace('S', &operand))
+    });
+    let change = format!(
+        "{ty} {operand} = $s;\n{name} = {vector}{{{}}};",
+        fields.collect::<Vec<_>>().join(", ")
+    );
+    let mut code = g.fill(&format!("if (id < n) {{\nint {j} = id;\n{load}\n{change}\n"), ty, scope);
     code.0.extend(
         g.nest(&format!("@(({vector}*){output})[{j}] = {name};\n}}"), ty, &inner, &[&inner]).0,
     );

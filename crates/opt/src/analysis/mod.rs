@@ -1,5 +1,6 @@
 //! Facts about one function, as one thread sees it.
 
+mod bits;
 mod expr;
 mod graph;
 mod loop_depths;
@@ -8,6 +9,7 @@ mod origins;
 mod scopes;
 mod slots;
 
+pub use bits::{Arguments, Bits, small_integers};
 pub use expr::{Expr, Exprs};
 pub use graph::{Graph, for_each_merge};
 pub use loop_depths::LoopDepths;

@@ -5,6 +5,7 @@ mod converge;
 mod induction;
 mod interchange;
 mod lift;
+mod locks;
 mod obstacle;
 mod phases;
 mod resolve;
@@ -15,6 +16,7 @@ mod transpose;
 use cuda2wasm_ir::{Function, Inst, Op};
 
 pub use converge::{Lockstep, converge, count_is, guard};
+pub use locks::held_lock;
 pub use obstacle::{Obstacle, Reason, arms_meet, waits};
 pub use phases::{Cell, Phase, PhaseId, Plan, Region, Stage, split};
 pub use shape::{Constants, Shape, Shapes};

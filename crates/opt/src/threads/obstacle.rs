@@ -3,6 +3,7 @@
 use cuda2wasm_ir::{AtomicOp, BarrierKind, Block, Function, Inst, Op, Space, Span, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::locks::held_lock;
 use super::stall::Stalls;
 use super::{Constants, Shapes};
 use crate::analysis::{Graph, breaks, for_each_merge};
@@ -49,7 +50,8 @@ pub(super) fn find(kernel: &Function) -> Result<(), Obstacle> {
         };
         found.get_or_insert(Obstacle { reason, span: inst.span });
     });
-    found.map_or(Ok(()), Err)
+    let lock = || Some(Obstacle { reason: Reason::Waits, span: held_lock(kernel, &constants)? });
+    found.or_else(lock).map_or(Ok(()), Err)
 }
 
 /// Whether lanes may meet across two arms: at the same kind of operation, with the same mask.

@@ -138,7 +138,7 @@ impl Simd<'_> {
                 return Some(self.multiply_high(op == SmulHigh, &a, &b));
             }
             Sdiv | Udiv | Srem | Urem => {
-                return b.uniform().map(|divisor| self.divide(op, a, divisor));
+                return b.uniform().map(|divisor| self.divide(op, a, divisor, false));
             }
         };
         let [a, b] = [a, b].map(|arg| self.vectors(arg, ty));

@@ -7,11 +7,21 @@ use crate::code::{Code, Node, Pure};
 use crate::launch::Launch;
 
 impl Simd<'_> {
-    pub(super) fn divide(&mut self, op: BinaryOp, dividend: &Lanes, divisor: Node) -> Vectors {
+    /// A dividend is small if its magnitude is at most two to this power.
+    pub const SMALL_BITS: u32 = 20;
+
+    pub fn divide(
+        &mut self,
+        op: BinaryOp,
+        dividend: &Lanes,
+        divisor: Node,
+        is_small: bool,
+    ) -> Vectors {
         let n = self.vectors(dividend, Type::I32);
-        let quotient = match op {
-            BinaryOp::Sdiv | BinaryOp::Srem => self.signed_quotient(&n, divisor),
-            _ => self.unsigned_quotient(&n, divisor),
+        let quotient = match matches!(op, BinaryOp::Sdiv | BinaryOp::Srem) {
+            signed if is_small => self.small_quotient(signed, &n, divisor),
+            true => self.signed_quotient(&n, divisor),
+            false => self.unsigned_quotient(&n, divisor),
         };
         if matches!(op, BinaryOp::Srem | BinaryOp::Urem) {
             let whole = match self.power_of_two(divisor) {
@@ -54,7 +64,7 @@ impl Simd<'_> {
             let narrow = Lanes::Vector(simd.combine(&wide, [0, 2, 4, 6]));
             let divisor = simd.code.convert(Conversion::Wrap, divisor, I32);
             let op = if matches!(op, Sdiv | Udiv) { Udiv } else { Urem };
-            let result = Lanes::Vector(simd.divide(op, &narrow, divisor));
+            let result = Lanes::Vector(simd.divide(op, &narrow, divisor, false));
             simd.convert(Conversion::Zext, &result, I32, I64).expect("SIMD has this conversion")
         }))
     }
@@ -69,10 +79,35 @@ impl Simd<'_> {
         low.into_iter().zip(high).map(|(low, high)| self.shuffle(low, high, [1, 3, 5, 7])).collect()
     }
 
+    /// By way of floats. The reciprocal is rounded away from zero, so no product falls short of a
+    /// whole quotient. With the product's rounding it errs by under 2^-22, so none reaches the next.
+    fn small_quotient(&mut self, signed: bool, n: &[Node], divisor: Node) -> Vectors {
+        let code = &mut *self.code;
+        let to_float = if signed { Conversion::SintToFloat } else { Conversion::UintToFloat };
+        let (one, divisor) = (code.constant(1f32), code.convert(to_float, divisor, Type::F32));
+        let nearest = code.binary(BinaryOp::Fdiv, one, divisor);
+        let bits = code.convert(Conversion::Bitcast, nearest, Type::I32);
+        let reciprocal = code.with(BinaryOp::Add, bits, 1);
+        let reciprocal = code.splat(reciprocal);
+        let floats = self.map(Pure::F32x4ConvertI32x4S, &[n]);
+        let products = self.map_with(Pure::F32x4Mul, &floats, reciprocal);
+        self.map(Pure::TruncateSmall, &[&products])
+    }
+
     fn signed_quotient(&mut self, n: &[Node], divisor: Node) -> Vectors {
         let (thirty_one, magnitude) = (self.code.word(31), self.code.magnitude(divisor));
         let magnitudes = self.map(Pure::I32x4Abs, &[n]);
-        let quotient = self.unsigned_quotient(&magnitudes, magnitude);
+        let quotient = match self.code.known(magnitude).map(|known| known.bits()) {
+            // A magnitude has a bit to spare, so the multiplier fits in a word.
+            Some(known @ 1..) if !known.is_power_of_two() => {
+                let magic = (1u64 << (32 + known.ilog2())).div_ceil(known) as u32;
+                let (magic, shift) = (self.code.word(magic), self.code.word(known.ilog2()));
+                let magic = self.vectors(&Lanes::Uniform(magic), Type::I32);
+                let high = self.multiply_high(false, &magnitudes, &magic);
+                self.map_with(Pure::I32x4ShrU, &high, shift)
+            }
+            _ => self.unsigned_quotient(&magnitudes, magnitude),
+        };
         let mut signs = Vectors::from(n);
         if self.code.known(divisor).is_none_or(|divisor| divisor.signed() < 0) {
             let divisor = self.code.splat(divisor);

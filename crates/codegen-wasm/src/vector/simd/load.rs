@@ -8,7 +8,7 @@ use cuda2wasm_ir::{BinaryOp, Conversion, MemType, Op, Type};
 use cuda2wasm_opt::threads::Shape;
 
 use super::{Active, Lanes, Pattern, Place, Simd, Vectors};
-use crate::code::{Address, Node, Pure, Ty};
+use crate::code::{Address, Memory, Node, Pure, Ty};
 
 /// The largest stride at which all 32 lanes stay within half the margin of any one of them.
 const NEAR: i64 = abi::MARGIN as i64 / 2 / 32;
@@ -49,6 +49,9 @@ impl Simd<'_> {
 
     /// Loads lanes that lie a small `stride` apart, active or not.
     fn load_near(&mut self, ty: MemType, place: &Place, stride: i64) -> Vectors {
+        if ty.size() < 4 && stride == i64::from(ty.size()) {
+            return self.load_extending(ty, place);
+        }
         let count = self.count(ty.value_type()) as i64;
         let per_vector = i64::from(self.width) / count;
         let vector = |index: i64| {
@@ -71,6 +74,26 @@ impl Simd<'_> {
             }
         };
         (0..count).map(vector).collect()
+    }
+
+    /// Narrow values that lie side by side, eight bytes at a time.
+    fn load_extending(&mut self, ty: MemType, place: &Place) -> Vectors {
+        use {Memory::*, Pure::*};
+        let (op, halves): (_, &[Pure]) = match ty {
+            MemType::S8 => (V128Load8x8S, &[I32x4ExtendLowI16x8S, I32x4ExtendHighI16x8S]),
+            MemType::U8 => (V128Load8x8U, &[I32x4ExtendLowI16x8U, I32x4ExtendHighI16x8U]),
+            MemType::S16 => (V128Load16x4S, &[]),
+            _ => (V128Load16x4U, &[]),
+        };
+        let mut vectors = Vectors::new();
+        for offset in (0..self.width * ty.size()).step_by(8) {
+            let at = self.first_address(place, offset.into());
+            let loaded = self.code.load(op, at, &[]);
+            vectors.extend(halves.iter().map(|&half| self.code.pure(half, &[loaded])));
+            vectors.extend(halves.is_empty().then_some(loaded));
+        }
+        vectors.truncate(self.count(Type::I32));
+        vectors
     }
 
     /// Moves each value to the top of its lane, and shifts it down to extend it.

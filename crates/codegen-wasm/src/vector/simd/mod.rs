@@ -11,6 +11,7 @@ mod load;
 mod mask;
 mod place;
 mod store;
+mod untangle;
 mod warp;
 
 use cuda2wasm_ir::{BinaryOp, Const, Type};

@@ -86,6 +86,7 @@ impl Simd<'_> {
                     (op, self.shuffle(fields[0][index], fields[1][index], order))
                 }
             };
+            let record = self.untangle(record);
             self.code.store(op, at, record);
         }
     }

@@ -7,8 +7,8 @@ use cuda2wasm_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::bits::Bits;
 use super::{float, integer, logic, pointer};
+use crate::analysis::{Arguments, Bits};
 use crate::analysis::{Expr, Exprs, Scope, Scopes};
 use crate::edit::Types;
 
@@ -262,4 +262,18 @@ impl<'a> Folder<'a> {
 fn commutes(op: BinaryOp) -> bool {
     use BinaryOp::*;
     !matches!(op, Sub | Sdiv | Udiv | Srem | Urem | Shl | Sshr | Ushr | Fsub | FsubExact | Fdiv)
+}
+
+impl Arguments for Folder<'_> {
+    fn bits(&self, value: Value) -> Bits {
+        self.bits(value)
+    }
+
+    fn constant_of(&self, value: Value) -> Option<Const> {
+        self.exprs.constant(value)
+    }
+
+    fn ty(&self, value: Value) -> Type {
+        self.types[value]
+    }
 }

@@ -3,7 +3,6 @@
 //! This file follows control flow. [`Folder`] makes each pure value in its simplest form, by the
 //! rules in the other files. Instructions without arguments move to the start of the function.
 
-mod bits;
 mod float;
 mod folder;
 mod integer;

@@ -1,10 +1,64 @@
 //! What is known about the bits of an integer.
 
+use cranelift_entity::SecondaryMap;
 use cuda2wasm_format::abi::MAX_THREADS;
-use cuda2wasm_ir::{BinaryOp, Const, Conversion, Inst, MemType, Op, Special, Type, UnaryOp};
+use cuda2wasm_ir::{
+    BinaryOp, Block, Const, Conversion, Function, Inst, MemType, Op, Special, Type, UnaryOp, Value,
+};
+use rustc_hash::FxHashMap;
 
-use super::folder::Folder;
-use crate::analysis::Expr;
+use super::{Expr, Exprs};
+
+/// Where the facts about an operation's arguments come from.
+pub trait Arguments {
+    fn bits(&self, value: Value) -> Bits;
+    fn constant_of(&self, value: Value) -> Option<Const>;
+    fn ty(&self, value: Value) -> Type;
+}
+
+/// The 32-bit integers of a function that lie within `-2^bits..2^bits`, and whether each can be
+/// negative.
+pub fn small_integers(function: &Function, bits: u32) -> FxHashMap<Value, bool> {
+    let mut table = Table { function, exprs: Exprs::new(function), bits: SecondaryMap::new() };
+    table.fill(&function.body);
+    let words = table.bits.keys().filter(|&value| function.types[value] == Type::I32);
+    let small = words.filter(|&value| table.bits(value).sign_copies >= 31 - bits);
+    small.map(|value| (value, !table.bits(value).is_non_negative(Type::I32))).collect()
+}
+
+struct Table<'a> {
+    function: &'a Function,
+    exprs: Exprs,
+    bits: SecondaryMap<Value, Bits>,
+}
+
+impl Table<'_> {
+    fn fill(&mut self, block: &Block) {
+        for inst in &block.insts {
+            inst.blocks.iter().for_each(|inner| self.fill(inner));
+            for (index, &result) in inst.results.iter().enumerate() {
+                self.bits[result] = match inst.op.is_pure() {
+                    true => Bits::of(self.exprs[result], self),
+                    false => Bits::of_result(inst, index, self),
+                };
+            }
+        }
+    }
+}
+
+impl Arguments for Table<'_> {
+    fn bits(&self, value: Value) -> Bits {
+        self.bits[value].within(self.ty(value))
+    }
+
+    fn constant_of(&self, value: Value) -> Option<Const> {
+        self.exprs.constant(value)
+    }
+
+    fn ty(&self, value: Value) -> Type {
+        self.function.types[value]
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Bits {
@@ -47,7 +101,7 @@ impl Bits {
     }
 
     /// For a result of an instruction that is not pure.
-    pub fn of_result(inst: &Inst, index: usize, folder: &Folder) -> Self {
+    pub fn of_result(inst: &Inst, index: usize, known: &impl Arguments) -> Self {
         match inst.op {
             Op::Load(access) => match access.ty {
                 MemType::U8 | MemType::U16 => Self::masked((1 << (8 * access.ty.size())) - 1),
@@ -57,14 +111,14 @@ impl Bits {
                 _ => Self::default(),
             },
             Op::If => {
-                let [a, b] = [0, 1].map(|arm| folder.bits(inst.blocks[arm].yields[index]));
+                let [a, b] = [0, 1].map(|arm| known.bits(inst.blocks[arm].yields[index]));
                 a.either(b)
             }
             _ => Self::default(),
         }
     }
 
-    pub fn of(expr: Expr, folder: &Folder) -> Self {
+    pub fn of(expr: Expr, known: &impl Arguments) -> Self {
         match expr {
             Expr::Const(value) => {
                 let magnitude = value.signed() ^ (value.signed() >> 63);
@@ -81,7 +135,7 @@ impl Bits {
             }
             Expr::Unary(UnaryOp::Clz | UnaryOp::Ctz | UnaryOp::Popcount, _) => Self::masked(127),
             Expr::Convert(op, a, _) => {
-                let Self { ones, sign_copies } = folder.bits(a);
+                let Self { ones, sign_copies } = known.bits(a);
                 match op {
                     Conversion::Zext => Self::masked(ones),
                     Conversion::Sext => {
@@ -91,20 +145,16 @@ impl Bits {
                     _ => Self::default(),
                 }
             }
-            Expr::Select(_, a, b) => folder.bits(a).either(folder.bits(b)),
+            Expr::Select(_, a, b) => known.bits(a).either(known.bits(b)),
             Expr::Binary(BinaryOp::Sub, a, b)
-                if let Some(limit) = folder.exprs.constant(a)
-                    && (folder.bits(b).ones..i32::MAX as u64).contains(&limit.bits()) =>
+                if let Some(limit) = known.constant_of(a)
+                    && (known.bits(b).ones..i32::MAX as u64).contains(&limit.bits()) =>
             {
                 Self::at_most(Some(limit.bits()), 0)
             }
-            Expr::Binary(op, a, b) if folder.types[a].is_int() => Self::binary(
-                op,
-                folder.bits(a),
-                folder.bits(b),
-                folder.exprs.constant(b),
-                folder.types[a],
-            ),
+            Expr::Binary(op, a, b) if known.ty(a).is_int() => {
+                Self::binary(op, known.bits(a), known.bits(b), known.constant_of(b), known.ty(a))
+            }
             _ => Self::default(),
         }
     }
