@@ -4,7 +4,7 @@
 //! is given back after the loop it is a lock, and the lanes that have left may hold them all.
 
 use cuda2wasm_ir::{AtomicOp, Block, Function, Inst, Op, Span, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Constants;
 
@@ -34,11 +34,7 @@ impl Finder<'_> {
         match inst.op {
             Op::PtrAdd => _ = self.arrays.insert(inst.result(), self.array(inst)),
             Op::Barrier(_) => self.taken.clear(),
-            Op::Loop => inst.walk(&mut |inner| {
-                if swaps(inner.op) {
-                    self.taken.entry(self.array(inner)).or_insert(inst.span);
-                }
-            }),
+            Op::Loop => self.note_taken(inst),
             op if swaps(op) || matches!(op, Op::Store(_)) => {
                 self.constants.get(*inst.args.last()?)?;
                 return self.taken.get(&self.array(inst)).copied();
@@ -46,6 +42,23 @@ impl Finder<'_> {
             _ => {}
         }
         None
+    }
+
+    /// A loop takes a place if it swaps a constant at a changing address, and looks at the result.
+    fn note_taken(&mut self, repeated: &Inst) {
+        let (mut changing, mut used) = (FxHashSet::<Value>::default(), FxHashSet::default());
+        repeated.for_each_use(&mut |value| _ = used.insert(value));
+        changing.extend(&repeated.blocks[0].params);
+        repeated.walk(&mut |inst| {
+            changing.extend(&inst.results);
+            if swaps(inst.op)
+                && changing.contains(&inst.args[0])
+                && self.constants.get(inst.args[1]).is_some()
+                && used.contains(&inst.result())
+            {
+                self.taken.entry(self.array(inst)).or_insert(repeated.span);
+            }
+        });
     }
 
     fn array(&self, inst: &Inst) -> Value {
