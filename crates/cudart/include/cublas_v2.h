@@ -20,6 +20,12 @@ typedef struct { unsigned short x; } __half;
 
 typedef cudaDataType cublasDataType_t;
 
+// What an `Init` call is given. Only the address of one matters.
+#define __CUDA2WASM_OPAQUE(Name) typedef struct Name { uint64_t data[8]; } Name;
+__CUDA2WASM_OPAQUE(cublasLtMatmulDescOpaque_t)
+__CUDA2WASM_OPAQUE(cublasLtMatrixLayoutOpaque_t)
+__CUDA2WASM_OPAQUE(cublasLtMatmulPreferenceOpaque_t)
+
 #include <cuda2wasm/cublas.h>
 
 #ifdef __cplusplus

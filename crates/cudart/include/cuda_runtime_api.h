@@ -67,11 +67,13 @@ typedef struct dim3 { unsigned x, y, z; } dim3;
 #define cudaEventRecordDefault 0
 #define cudaEventRecordExternal 1
 #define cudaEventWaitDefault 0
+#define cudaEventWaitExternal 1
 #define cudaDeviceScheduleAuto 0
 #define cudaDeviceScheduleSpin 1
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
 #define cudaDeviceBlockingSync 4
+#define cudaDeviceScheduleMask 7
 #define cudaDeviceMapHost 8
 #define cudaDeviceLmemResizeToMax 16
 #define cudaArrayDefault 0
@@ -80,16 +82,26 @@ typedef struct dim3 { unsigned x, y, z; } dim3;
 #define cudaArrayCubemap 4
 #define cudaArrayTextureGather 8
 #define cudaOccupancyDefault 0
+#define cudaOccupancyDisableCachingOverride 1
+#define cudaPeerAccessDefault 0
+#define cudaInitDeviceFlagsAreValid 1
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 
 #include "cuda2wasm/runtime.h"
 #include "library_types.h"
 
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define cudaStreamBeginCapture __cuda2wasm_begin_capture_per_thread
+#endif
+
 typedef cudaError cudaError_t;
 typedef struct cudaArray cudaArray;
 typedef cudaArray_t cudaArray_const_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+
+enum { cudaStreamAddCaptureDependencies, cudaStreamSetCaptureDependencies };
+enum { cudaGraphInstantiateFlagAutoFreeOnLaunch = 1, cudaGraphInstantiateFlagUseNodePriority = 8 };
 
 enum cudaSharedCarveout {
     cudaSharedmemCarveoutDefault = -1,

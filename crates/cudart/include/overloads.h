@@ -96,6 +96,10 @@ __CUDA2WASM_FORM cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* __out, _Tp _
     const void* __address = (const void*)__kernel;
     return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(__out, __address, __threads, __shared);
 }
+__CUDA2WASM_FORM cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* __out, _Tp __kernel, int __threads, size_t __shared, unsigned) {
+    return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(__out, __kernel, __threads, __shared);
+}
 
 // The host's compiler converts the arguments, as for a call.
 template <class... _Parameters, class... _Arguments>
@@ -133,26 +137,28 @@ __CUDA2WASM_FORM cudaOccupancyMaxPotentialBlockSize(int* __grid, int* __block, _
         __grid, __block, __kernel, [=](int) { return __shared; }, __limit);
 }
 
+__CUDA2WASM_FORM cudaOccupancyMaxPotentialBlockSizeWithFlags(
+    int* __grid, int* __block, _Tp __kernel, size_t __shared = 0, int __limit = 0, unsigned = 0) {
+    return ::cudaOccupancyMaxPotentialBlockSize(__grid, __block, __kernel, __shared, __limit);
+}
+
 // The forms of CUDA 13, which name a place by its kind
 
-enum cudaMemLocationType {
-    cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost
-};
-struct cudaMemLocation {
-    cudaMemLocationType type;
-    int id;
-    int __device() const { return type == cudaMemLocationTypeHost ? cudaCpuDeviceId : id; }
-};
-
+static inline int __cuda2wasm_device(cudaMemLocation __place) {
+    return __place.type == cudaMemLocationTypeHost ? cudaCpuDeviceId : __place.id;
+}
 static inline cudaError_t cudaMemAdvise(const void* __address, size_t __size,
                                         cudaMemoryAdvise __advice, cudaMemLocation __place) {
-    return ::cudaMemAdvise(__address, __size, __advice, __place.__device());
+    return ::cudaMemAdvise(__address, __size, __advice, __cuda2wasm_device(__place));
 }
 static inline cudaError_t cudaMemPrefetchAsync(const void* __address, size_t __size,
                                                cudaMemLocation __place, unsigned,
                                                cudaStream_t __on = 0) {
-    return ::cudaMemPrefetchAsync(__address, __size, __place.__device(), __on);
+    return ::cudaMemPrefetchAsync(__address, __size, __cuda2wasm_device(__place), __on);
 }
+
+#define cudaMemAdvise_v2 cudaMemAdvise
+#define cudaMemPrefetchAsync_v2 cudaMemPrefetchAsync
 
 // Other forms
 

@@ -1,8 +1,9 @@
 //! Which addresses CUDA knows, and what each is.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use cuda2wasm_runtime::Buffer;
 
@@ -23,10 +24,42 @@ pub(crate) enum Space {
     Registered,
 }
 
+/// The bytes that a pool has given out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    pub current: u64,
+    pub highest: u64,
+}
+
+pub(crate) type Account = Arc<Mutex<Usage>>;
+
+/// Who keeps a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    Program,
+    /// A graph's node, each of whose launches gives the program the same address.
+    Graph,
+    Both,
+}
+
 struct Block {
     size: usize,
     space: Space,
+    owner: Owner,
+    account: Option<Account>,
     _buffer: Option<Buffer<u8>>,
+}
+
+impl Block {
+    fn new(size: usize, space: Space, _buffer: Option<Buffer<u8>>) -> Self {
+        Self { size, space, owner: Owner::Program, account: None, _buffer }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        self.account.iter().for_each(|account| lock(account).current -= self.size as u64);
+    }
 }
 
 pub(crate) struct Memory {
@@ -38,7 +71,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     pub fn new(variables: impl Iterator<Item = Range<usize>>) -> Self {
-        let block = |size| Block { size, space: Space::Variable, _buffer: None };
+        let block = |size| Block::new(size, Space::Variable, None);
         let blocks = variables.map(|range| (range.start, block(range.len()))).collect();
         Self { blocks: Mutex::new(blocks), mirrors: Mutex::default() }
     }
@@ -50,18 +83,52 @@ impl Memory {
         }
         let buffer = gpu.allocate(size)?;
         let address = buffer.address() as usize;
-        lock(&self.blocks).insert(address, Block { size, space, _buffer: Some(buffer) });
+        lock(&self.blocks).insert(address, Block::new(size, space, Some(buffer)));
         checking::allocated(address, size, space);
         Ok(address)
+    }
+
+    /// Allocates device memory, which counts in `account` while it lasts.
+    pub fn allocate_from(&self, gpu: &Gpu, size: usize, account: &Account) -> Result<usize> {
+        let address = self.allocate(gpu, size, Space::Device)?;
+        if let Some(block) = lock(&self.blocks).get_mut(&address) {
+            let mut usage = lock(account);
+            usage.current += size as u64;
+            usage.highest = usage.highest.max(usage.current);
+            block.account = Some(account.clone());
+        }
+        Ok(address)
+    }
+
+    /// Keeps a block for a graph until [`release`](Self::release). The program has it too from each
+    /// launch, which calls this with `is_launch`, until it frees it.
+    pub fn hold(&self, address: usize, is_launch: bool) {
+        if let Some(block) = lock(&self.blocks).get_mut(&address) {
+            block.owner = if is_launch { Owner::Both } else { Owner::Graph };
+        }
+    }
+
+    pub fn release(&self, address: usize) {
+        let mut blocks = lock(&self.blocks);
+        let Some(block) = blocks.get_mut(&address) else { return };
+        if mem::replace(&mut block.owner, Owner::Program) == Owner::Graph {
+            blocks.remove(&address);
+            checking::freed(address, true);
+        }
     }
 
     /// Frees the block that starts at `address`, which must be null or in one of `spaces`.
     pub fn free(&self, address: usize, spaces: &[Space]) -> Result<()> {
         let mut blocks = lock(&self.blocks);
-        let is_valid = blocks.get(&address).is_some_and(|block| spaces.contains(&block.space));
-        if is_valid {
-            blocks.remove(&address);
-        }
+        let block = blocks.get_mut(&address).filter(|block| spaces.contains(&block.space));
+        let is_valid = match block.map(|block| &mut block.owner) {
+            Some(owner @ Owner::Both) => {
+                *owner = Owner::Graph;
+                true
+            }
+            Some(Owner::Program) => blocks.remove(&address).is_some(),
+            Some(Owner::Graph) | None => false,
+        };
         checking::freed(address, is_valid);
         require(is_valid || address == 0)
     }
@@ -92,7 +159,7 @@ impl Memory {
         if before_end.is_some_and(|(start, block)| start + block.size > address) {
             return Err(cudaError::cudaErrorHostMemoryAlreadyRegistered);
         }
-        blocks.insert(address, Block { size, space: Space::Registered, _buffer: None });
+        blocks.insert(address, Block::new(size, Space::Registered, None));
         Ok(())
     }
 

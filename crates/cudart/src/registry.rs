@@ -22,8 +22,18 @@ impl<T> Registry<T> {
 
     pub fn add(&self, object: T) -> usize {
         let handle = new_handle();
-        lock(&self.0).insert(handle, object);
+        self.put(handle, object);
         handle
+    }
+
+    /// For a handle that is the address of something of the program's.
+    pub fn put(&self, handle: usize, object: T) {
+        lock(&self.0).insert(handle, object);
+    }
+
+    /// The handle of the oldest object that passes `test`.
+    pub fn find(&self, test: impl Fn(&T) -> bool) -> Option<usize> {
+        lock(&self.0).iter().find(|(_, object)| test(object)).map(|(&handle, _)| handle)
     }
 
     /// The registry is locked while `act` runs.

@@ -14,22 +14,25 @@ use crate::c::{
 };
 use crate::context::Context;
 use crate::error::require;
-use crate::registry::Registry;
+use crate::registry::{self, Registry};
 use crate::runtime::stream::cudaStream_t;
 
 calls![
     cublasLtCreate,
     cublasLtDestroy,
     cublasLtGetVersion,
-    cublasLtMatmulDescCreate,
+    cublasLtMatmulDescCreate = describe_product::<Out<_>>,
+    cublasLtMatmulDescInit = describe_product::<cublasLtMatmulDesc_t>,
     cublasLtMatmulDescDestroy = destroy::<cublasLtMatmulDesc_t>,
     cublasLtMatmulDescSetAttribute = set::<cublasLtMatmulDesc_t>,
     cublasLtMatmulDescGetAttribute = get::<cublasLtMatmulDesc_t>,
-    cublasLtMatrixLayoutCreate,
+    cublasLtMatrixLayoutCreate = describe_layout::<Out<_>>,
+    cublasLtMatrixLayoutInit = describe_layout::<cublasLtMatrixLayout_t>,
     cublasLtMatrixLayoutDestroy = destroy::<cublasLtMatrixLayout_t>,
     cublasLtMatrixLayoutSetAttribute = set::<cublasLtMatrixLayout_t>,
     cublasLtMatrixLayoutGetAttribute = get::<cublasLtMatrixLayout_t>,
-    cublasLtMatmulPreferenceCreate,
+    cublasLtMatmulPreferenceCreate = describe_preference::<Out<_>>,
+    cublasLtMatmulPreferenceInit = describe_preference::<cublasLtMatmulPreference_t>,
     cublasLtMatmulPreferenceDestroy = destroy::<cublasLtMatmulPreference_t>,
     cublasLtMatmulPreferenceSetAttribute = set::<cublasLtMatmulPreference_t>,
     cublasLtMatmulPreferenceGetAttribute = get::<cublasLtMatmulPreference_t>,
@@ -82,11 +85,11 @@ trait Descriptor: CType {
     /// An attribute's number, its size in bytes and its default.
     fn describe(attribute: Self::Attribute) -> Result<(i32, usize, i64)>;
 
-    fn create(out: Out<Self>, first: &[(Self::Attribute, i64)]) -> Result<()> {
-        require(!out.is_null())?;
+    fn start(home: impl Home<Self>, first: &[(Self::Attribute, i64)]) -> Result<()> {
         let values =
             first.iter().map(|&(attribute, value)| Ok((Self::describe(attribute)?.0, value)));
-        Ok(out.set(Self::new(Self::DESCRIPTORS.add(values.collect::<Result<_>>()?)))?)
+        Self::DESCRIPTORS.put(home.descriptor()?.handle(), values.collect::<Result<_>>()?);
+        Ok(())
     }
 
     fn value(self, attribute: Self::Attribute) -> Result<i64> {
@@ -97,6 +100,26 @@ trait Descriptor: CType {
 
     fn int(self, attribute: Self::Attribute) -> Result<i32> {
         self.value(attribute)?.try_into().map_err(|_| UNSUPPORTED)
+    }
+}
+
+/// Where a call makes a descriptor.
+trait Home<D>: CType {
+    fn descriptor(self) -> Result<D>;
+}
+
+/// `Create` gives the program a new handle.
+impl<D: Descriptor> Home<D> for Out<D> {
+    fn descriptor(self) -> Result<D> {
+        let made = D::new(registry::new_handle());
+        Ok(self.set(made).map(|()| made)?)
+    }
+}
+
+/// `Init` is given the address of a struct of the program's, which then serves as the handle.
+impl<D: Descriptor> Home<D> for D {
+    fn descriptor(self) -> Result<D> {
+        Ok(require(self.handle() != 0).map(|()| self)?)
     }
 }
 
@@ -180,22 +203,22 @@ fn cublasLtGetVersion() -> usize {
     handle::VERSION as usize
 }
 
-fn cublasLtMatmulDescCreate(
+fn describe_product<H: Home<cublasLtMatmulDesc_t>>(
     _: &Context,
-    out: Out<cublasLtMatmulDesc_t>,
+    home: H,
     compute: cublasComputeType_t,
     scale: cudaDataType,
 ) -> Result<()> {
     let compute = (OfProduct::CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, compute.0.into());
-    Descriptor::create(
-        out,
+    cublasLtMatmulDesc_t::start(
+        home,
         &[compute, (OfProduct::CUBLASLT_MATMUL_DESC_SCALE_TYPE, scale.0.into())],
     )
 }
 
-fn cublasLtMatrixLayoutCreate(
+fn describe_layout<H: Home<cublasLtMatrixLayout_t>>(
     _: &Context,
-    out: Out<cublasLtMatrixLayout_t>,
+    home: H,
     element: cudaDataType,
     rows: u64,
     columns: u64,
@@ -207,11 +230,11 @@ fn cublasLtMatrixLayoutCreate(
         (OfLayout::CUBLASLT_MATRIX_LAYOUT_COLS, columns as i64),
         (OfLayout::CUBLASLT_MATRIX_LAYOUT_LD, stride),
     ];
-    Descriptor::create(out, &first)
+    cublasLtMatrixLayout_t::start(home, &first)
 }
 
-fn cublasLtMatmulPreferenceCreate(_: &Context, out: Out<cublasLtMatmulPreference_t>) -> Result<()> {
-    Descriptor::create(out, &[])
+fn describe_preference<H: Home<cublasLtMatmulPreference_t>>(_: &Context, home: H) -> Result<()> {
+    cublasLtMatmulPreference_t::start(home, &[])
 }
 
 /// Programs destroy descriptors that they never made, and cuBLASLt takes null.

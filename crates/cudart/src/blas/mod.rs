@@ -26,5 +26,8 @@ pub(crate) const LIBRARY: Library = Library {
         lt::CALLS,
     ],
     types: &[types::define_others, lt::define_others],
-    headers: &[("cublas_v2.h cublas_api.h cublasLt.h", include_str!("../../include/cublas_v2.h"))],
+    headers: &[
+        ("cublas_v2.h cublas_api.h cublasLt.h", include_str!("../../include/cublas_v2.h")),
+        ("cublasXt.h", include_str!("../../include/cublasXt.h")),
+    ],
 };

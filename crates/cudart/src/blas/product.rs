@@ -1,5 +1,7 @@
 //! Products of matrices, and of a matrix and a vector.
 
+use std::array;
+
 use cuda2wasm::Launch;
 use cuda2wasm::ops::Ops;
 
@@ -88,7 +90,37 @@ pub(super) struct Product {
     pub epilogue: Epilogue,
 }
 
+/// How the matrices of a batch are found.
+struct Batch {
+    count: i32,
+    /// From one `a`, `b` and `c` to the next.
+    steps: [i64; 3],
+    /// Whether each address is that of a list of pointers.
+    indirect: bool,
+}
+
+impl Batch {
+    const ONE: Self = Self { count: 1, steps: [0; 3], indirect: false };
+}
+
 impl Product {
+    /// `stored` has the address and leading dimension of `a`, `b` and `c`, which is also `d`.
+    fn new(
+        types: Types,
+        [a_op, b_op]: [cublasOperation_t; 2],
+        sizes: [i32; 3],
+        stored: [(usize, i32); 3],
+        Batch { count, steps, indirect }: Batch,
+    ) -> Result<Self> {
+        let [a, b, c] = array::from_fn(|index| {
+            let (address, stride) = stored[index];
+            Matrices { step: steps[index], indirect, ..Matrices::new(address, stride) }
+        });
+        let (a, b) = (a.transposed_if(a_op.transposes()?), b.transposed_if(b_op.transposes()?));
+        let epilogue = Epilogue::default();
+        Ok(Self { types, sizes, batch: count, matrices: [a, b, c, c], epilogue })
+    }
+
     /// Checks it, and queues it with the scalars at `alpha` and `beta`.
     pub fn run(self, cx: &Context, queue: Queue, [alpha, beta]: [usize; 2]) -> Result<()> {
         let ([m, n, k], [a, b, c, d]) = (self.sizes, self.matrices);
@@ -126,224 +158,56 @@ impl Product {
     }
 }
 
-/// What every form of `gemm` comes to.
-fn multiply(
-    cx: &Context,
-    handle: cublasHandle_t,
-    types: Types,
-    [a_op, b_op]: [cublasOperation_t; 2],
-    [m, n, k, batch]: [i32; 4],
-    scalars: [usize; 2],
-    [a, b, c]: [Matrices; 3],
-) -> Result<()> {
-    let matrices = [a.transposed_if(a_op.transposes()?), b.transposed_if(b_op.transposes()?), c, c];
-    let product =
-        Product { types, sizes: [m, n, k], batch, matrices, epilogue: Epilogue::default() };
-    product.run(cx, handle.queue()?, scalars)
+/// Each row is a form of `gemm`: the types of its scalars, factors and result, the parameters that
+/// it adds to the plain form's, and its [`Types`].
+macro_rules! forms {
+    ($($name:ident $(<$T:ident>)? ($Scalar:ty, $Factor:ty, $Result:ty)
+        $(typed($a_type:ident, $b_type:ident, $c_type:ident))?
+        $(strided($a_step:ident, $b_step:ident, $c_step:ident, $count:ident))?
+        $(listed($listed:ident))?
+        $(computed($compute:ident))?
+        => $types:expr;
+    )*) => {$(
+        fn $name $(<$T: Real>)? (
+            cx: &Context,
+            handle: cublasHandle_t,
+            a_op: cublasOperation_t, b_op: cublasOperation_t,
+            m: i32, n: i32, k: i32,
+            alpha: $Scalar,
+            a: $Factor, $($a_type: cudaDataType,)? lda: i32, $($a_step: i64,)?
+            b: $Factor, $($b_type: cudaDataType,)? ldb: i32, $($b_step: i64,)?
+            beta: $Scalar,
+            c: $Result, $($c_type: cudaDataType,)? ldc: i32, $($c_step: i64,)?
+            $($count: i32,)? $($listed: i32,)?
+            $($compute: cublasComputeType_t, _: cublasGemmAlgo_t,)?
+        ) -> Result<()> {
+            let batch = Batch {
+                $(count: $count, steps: [$a_step, $b_step, $c_step],)?
+                $(count: $listed, indirect: true,)?
+                ..Batch::ONE
+            };
+            let stored = [(a.into(), lda), (b.into(), ldb), (c.into(), ldc)];
+            let product = Product::new($types, [a_op, b_op], [m, n, k], stored, batch)?;
+            product.run(cx, handle.queue()?, [alpha.into(), beta.into()])
+        }
+    )*};
 }
 
-fn spaced((address, stride, step): (usize, i32, i64)) -> Matrices {
-    Matrices { step, ..Matrices::new(address, stride) }
-}
+forms! {
+    gemm<T>(In<T>, In<T>, Out<T>) => Types::all(T::NUMBER);
+    strided<T>(In<T>, In<T>, Out<T>) strided(da, db, dc, count) => Types::all(T::NUMBER);
+    batched<T>(In<T>, In<In<T>>, In<Out<T>>) listed(count) => Types::all(T::NUMBER);
 
-fn listed((address, stride): (usize, i32)) -> Matrices {
-    Matrices { indirect: true, ..Matrices::new(address, stride) }
-}
-
-fn gemm<T: Real>(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: In<T>,
-    a: In<T>,
-    lda: i32,
-    b: In<T>,
-    ldb: i32,
-    beta: In<T>,
-    c: Out<T>,
-    ldc: i32,
-) -> Result<()> {
-    strided(cx, handle, a_op, b_op, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1)
-}
-
-fn strided<T: Real>(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: In<T>,
-    a: In<T>,
-    lda: i32,
-    a_step: i64,
-    b: In<T>,
-    ldb: i32,
-    b_step: i64,
-    beta: In<T>,
-    c: Out<T>,
-    ldc: i32,
-    c_step: i64,
-    batch: i32,
-) -> Result<()> {
-    let [a, b, c, alpha, beta] = [a, b, c.input(), alpha, beta].map(In::address);
-    let matrices = [(a, lda, a_step), (b, ldb, b_step), (c, ldc, c_step)].map(spaced);
-    multiply(
-        cx,
-        handle,
-        Types::all(T::NUMBER),
-        [a_op, b_op],
-        [m, n, k, batch],
-        [alpha, beta],
-        matrices,
-    )
-}
-
-fn batched<T: Real>(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: In<T>,
-    a: In<In<T>>,
-    lda: i32,
-    b: In<In<T>>,
-    ldb: i32,
-    beta: In<T>,
-    c: In<Out<T>>,
-    ldc: i32,
-    batch: i32,
-) -> Result<()> {
-    let matrices = [(a.address(), lda), (b.address(), ldb), (c.address(), ldc)].map(listed);
-    let scalars = [alpha, beta].map(In::address);
-    multiply(cx, handle, Types::all(T::NUMBER), [a_op, b_op], [m, n, k, batch], scalars, matrices)
-}
-
-fn cublasSgemmEx(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: In<f32>,
-    a: ConstAddress,
-    a_type: cudaDataType,
-    lda: i32,
-    b: ConstAddress,
-    b_type: cudaDataType,
-    ldb: i32,
-    beta: In<f32>,
-    c: Address,
-    c_type: cudaDataType,
-    ldc: i32,
-) -> Result<()> {
-    let types = Types::mixed([a_type, b_type, c_type], cublasComputeType_t::CUBLAS_COMPUTE_32F)?;
-    let matrices = [(a.0, lda, 0), (b.0, ldb, 0), (c.0, ldc, 0)].map(spaced);
-    multiply(
-        cx,
-        handle,
-        types,
-        [a_op, b_op],
-        [m, n, k, 1],
-        [alpha, beta].map(In::address),
-        matrices,
-    )
-}
-
-fn cublasGemmEx(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: ConstAddress,
-    a: ConstAddress,
-    a_type: cudaDataType,
-    lda: i32,
-    b: ConstAddress,
-    b_type: cudaDataType,
-    ldb: i32,
-    beta: ConstAddress,
-    c: Address,
-    c_type: cudaDataType,
-    ldc: i32,
-    compute: cublasComputeType_t,
-    _: cublasGemmAlgo_t,
-) -> Result<()> {
-    let types = Types::mixed([a_type, b_type, c_type], compute)?;
-    let matrices = [(a.0, lda, 0), (b.0, ldb, 0), (c.0, ldc, 0)].map(spaced);
-    multiply(cx, handle, types, [a_op, b_op], [m, n, k, 1], [alpha.0, beta.0], matrices)
-}
-
-fn cublasGemmStridedBatchedEx(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: ConstAddress,
-    a: ConstAddress,
-    a_type: cudaDataType,
-    lda: i32,
-    a_step: i64,
-    b: ConstAddress,
-    b_type: cudaDataType,
-    ldb: i32,
-    b_step: i64,
-    beta: ConstAddress,
-    c: Address,
-    c_type: cudaDataType,
-    ldc: i32,
-    c_step: i64,
-    batch: i32,
-    compute: cublasComputeType_t,
-    _: cublasGemmAlgo_t,
-) -> Result<()> {
-    let types = Types::mixed([a_type, b_type, c_type], compute)?;
-    let matrices = [(a.0, lda, a_step), (b.0, ldb, b_step), (c.0, ldc, c_step)].map(spaced);
-    multiply(cx, handle, types, [a_op, b_op], [m, n, k, batch], [alpha.0, beta.0], matrices)
-}
-
-fn cublasGemmBatchedEx(
-    cx: &Context,
-    handle: cublasHandle_t,
-    a_op: cublasOperation_t,
-    b_op: cublasOperation_t,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: ConstAddress,
-    a: In<ConstAddress>,
-    a_type: cudaDataType,
-    lda: i32,
-    b: In<ConstAddress>,
-    b_type: cudaDataType,
-    ldb: i32,
-    beta: ConstAddress,
-    c: In<Address>,
-    c_type: cudaDataType,
-    ldc: i32,
-    batch: i32,
-    compute: cublasComputeType_t,
-    _: cublasGemmAlgo_t,
-) -> Result<()> {
-    let types = Types::mixed([a_type, b_type, c_type], compute)?;
-    let matrices = [(a.address(), lda), (b.address(), ldb), (c.address(), ldc)].map(listed);
-    multiply(cx, handle, types, [a_op, b_op], [m, n, k, batch], [alpha.0, beta.0], matrices)
+    cublasSgemmEx(In<f32>, ConstAddress, Address) typed(a, b, c)
+        => Types::mixed([a, b, c], cublasComputeType_t::CUBLAS_COMPUTE_32F)?;
+    cublasGemmEx(ConstAddress, ConstAddress, Address) typed(a, b, c) computed(compute)
+        => Types::mixed([a, b, c], compute)?;
+    cublasGemmStridedBatchedEx(ConstAddress, ConstAddress, Address)
+        typed(a, b, c) strided(da, db, dc, count) computed(compute)
+        => Types::mixed([a, b, c], compute)?;
+    cublasGemmBatchedEx(ConstAddress, In<ConstAddress>, In<Address>)
+        typed(a, b, c) listed(count) computed(compute)
+        => Types::mixed([a, b, c], compute)?;
 }
 
 /// `a += alpha * x * yᵀ`, as a product with a `k` of 1.

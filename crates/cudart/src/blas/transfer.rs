@@ -17,64 +17,39 @@ calls![
     cublasGetMatrixAsync = matrix_async::<false>,
 ];
 
-fn vector<const TO_DEVICE: bool>(
-    cx: &Context,
-    count: i32,
-    size: i32,
-    from: ConstAddress,
-    from_step: i32,
-    to: Address,
-    to_step: i32,
-) -> Result<()> {
-    matrix::<TO_DEVICE>(cx, 1, count, size, from, from_step, to, to_step)
+/// Each row is a call that waits and its twin that takes a stream, with their first parameters and
+/// the rows and columns that these mean.
+macro_rules! copies {
+    ($($waits:ident $queues:ident ($($count:ident),*) => $shape:expr;)*) => {$(
+        fn $waits<const TO_DEVICE: bool>(
+            cx: &Context, $($count: i32,)* size: i32,
+            from: ConstAddress, from_stride: i32, to: Address, to_stride: i32,
+        ) -> Result<()> {
+            let on = cudaStream_t::default();
+            $queues::<TO_DEVICE>(cx, $($count,)* size, from, from_stride, to, to_stride, on)?;
+            cx.synchronize().map_err(|_| cublasStatus_t::CUBLAS_STATUS_MAPPING_ERROR)
+        }
+
+        fn $queues<const TO_DEVICE: bool>(
+            cx: &Context, $($count: i32,)* size: i32,
+            from: ConstAddress, from_stride: i32, to: Address, to_stride: i32, on: cudaStream_t,
+        ) -> Result<()> {
+            enqueue::<TO_DEVICE>(cx, $shape, size, (from, from_stride), (to, to_stride), on)
+        }
+    )*};
 }
 
-fn vector_async<const TO_DEVICE: bool>(
-    cx: &Context,
-    count: i32,
-    size: i32,
-    from: ConstAddress,
-    from_step: i32,
-    to: Address,
-    to_step: i32,
-    on: cudaStream_t,
-) -> Result<()> {
-    matrix_async::<TO_DEVICE>(cx, 1, count, size, from, from_step, to, to_step, on)
+copies! {
+    vector vector_async (count) => [1, count];
+    matrix matrix_async (rows, columns) => [rows, columns];
 }
 
-fn matrix<const TO_DEVICE: bool>(
+fn enqueue<const TO_DEVICE: bool>(
     cx: &Context,
-    rows: i32,
-    columns: i32,
+    [rows, columns]: [i32; 2],
     size: i32,
-    from: ConstAddress,
-    from_stride: i32,
-    to: Address,
-    to_stride: i32,
-) -> Result<()> {
-    matrix_async::<TO_DEVICE>(
-        cx,
-        rows,
-        columns,
-        size,
-        from,
-        from_stride,
-        to,
-        to_stride,
-        cudaStream_t::default(),
-    )?;
-    cx.synchronize().map_err(|_| cublasStatus_t::CUBLAS_STATUS_MAPPING_ERROR)
-}
-
-fn matrix_async<const TO_DEVICE: bool>(
-    cx: &Context,
-    rows: i32,
-    columns: i32,
-    size: i32,
-    from: ConstAddress,
-    from_stride: i32,
-    to: Address,
-    to_stride: i32,
+    (from, from_stride): (ConstAddress, i32),
+    (to, to_stride): (Address, i32),
     on: cudaStream_t,
 ) -> Result<()> {
     require(rows >= 0 && columns >= 0 && size > 0 && from_stride > 0 && to_stride > 0)?;

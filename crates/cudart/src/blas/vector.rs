@@ -9,7 +9,7 @@ use super::types::{Number, Real, Result, cublasOperation_t};
 use crate::c::{CType, In, Out, calls};
 use crate::context::Context;
 use crate::error::{self, cudaError, require};
-use crate::runtime::stream;
+use crate::runtime::capture;
 
 calls![
     cublasSaxpy = axpy::<f32>,
@@ -26,14 +26,14 @@ calls![
     cublasDgeam = geam::<f64>,
     cublasSdot = dot::<f32>,
     cublasDdot = dot::<f64>,
-    cublasSasum = asum::<f32>,
-    cublasDasum = asum::<f64>,
-    cublasSnrm2 = nrm2::<f32>,
-    cublasDnrm2 = nrm2::<f64>,
-    cublasIsamax = extreme::<f32, true>,
-    cublasIdamax = extreme::<f64, true>,
-    cublasIsamin = extreme::<f32, false>,
-    cublasIdamin = extreme::<f64, false>,
+    cublasSasum = reduce::<f32, Magnitudes>,
+    cublasDasum = reduce::<f64, Magnitudes>,
+    cublasSnrm2 = reduce::<f32, Norm>,
+    cublasDnrm2 = reduce::<f64, Norm>,
+    cublasIsamax = reduce::<f32, Extreme<true>>,
+    cublasIdamax = reduce::<f64, Extreme<true>>,
+    cublasIsamin = reduce::<f32, Extreme<false>>,
+    cublasIdamin = reduce::<f64, Extreme<false>>,
 ];
 
 fn vector<T: Real>(x: In<T>, increment: i32, count: i32) -> Matrices {
@@ -222,7 +222,7 @@ fn elements<T: Summed>(
     cx: &Context,
     x: Matrices,
     n: i32,
-) -> error::Result<impl Iterator<Item = f64>> {
+) -> error::Result<impl Iterator<Item = f64> + Clone> {
     let (count, step) = (n.max(0) as usize, x.stride as isize * size_of::<T>() as isize);
     let at = move |start: usize, index: usize| {
         start.wrapping_add_signed(step.wrapping_mul(index as isize))
@@ -253,8 +253,8 @@ fn deliver<R: CType>(
     let (queue, address) = (handle.queue()?, result.input().address());
     if queue.scalars_on_device {
         cx.memory.check(address, size_of::<R>())?;
-    } else if stream::capture(queue.stream)?.is_some() {
-        return Err(cudaError::cudaErrorStreamCaptureUnsupported.into());
+    } else {
+        capture::forbid(queue.stream)?;
     }
     require(address != 0)?;
     queue.enqueue(cx, move |cx: &Context| {
@@ -294,51 +294,57 @@ fn dot<T: Summed>(
     })
 }
 
-fn asum<T: Summed>(
-    cx: &Context,
-    handle: cublasHandle_t,
-    n: i32,
-    x: In<T>,
-    incx: i32,
-    result: Out<T>,
-) -> Result<()> {
-    let (n, x) = (counted(n, incx), vector(x, incx, n));
-    deliver(cx, handle, result, move |cx| {
-        Ok(T::rounded(total(elements::<T>(cx, x, n)?.map(f64::abs))))
-    })
+/// A number that sums up one vector.
+trait Reduction<T> {
+    type Result: CType;
+
+    fn of(elements: impl Iterator<Item = f64> + Clone) -> Self::Result;
 }
 
-/// The elements are scaled by the largest, so that their squares stay in range.
-fn nrm2<T: Summed>(
+fn reduce<T: Summed, R: Reduction<T>>(
     cx: &Context,
     handle: cublasHandle_t,
     n: i32,
     x: In<T>,
     incx: i32,
-    result: Out<T>,
+    result: Out<R::Result>,
 ) -> Result<()> {
     let (n, x) = (counted(n, incx), vector(x, incx, n));
-    deliver(cx, handle, result, move |cx| {
-        let scale = elements::<T>(cx, x, n)?
-            .fold(f64::MIN_POSITIVE, |most, x| most.max(x.abs()))
-            .min(f64::MAX);
-        Ok(T::rounded(scale * total(elements::<T>(cx, x, n)?.map(|x| (x / scale).powi(2))).sqrt()))
-    })
+    deliver(cx, handle, result, move |cx| Ok(R::of(elements::<T>(cx, x, n)?)))
+}
+
+struct Magnitudes;
+
+impl<T: Summed> Reduction<T> for Magnitudes {
+    type Result = T;
+
+    fn of(elements: impl Iterator<Item = f64>) -> T {
+        T::rounded(total(elements.map(f64::abs)))
+    }
+}
+
+struct Norm;
+
+impl<T: Summed> Reduction<T> for Norm {
+    type Result = T;
+
+    /// The elements are scaled by the largest, so that their squares stay in range.
+    fn of(elements: impl Iterator<Item = f64> + Clone) -> T {
+        let largest = elements.clone().fold(f64::MIN_POSITIVE, |most, x| most.max(x.abs()));
+        let scale = largest.min(f64::MAX);
+        T::rounded(scale * total(elements.map(|x| (x / scale).powi(2))).sqrt())
+    }
 }
 
 /// The first place of the greatest or least magnitude, counted from 1.
-fn extreme<T: Summed, const GREATEST: bool>(
-    cx: &Context,
-    handle: cublasHandle_t,
-    n: i32,
-    x: In<T>,
-    incx: i32,
-    result: Out<i32>,
-) -> Result<()> {
-    let (n, x) = (counted(n, incx), vector(x, incx, n));
-    deliver(cx, handle, result, move |cx| {
-        let ranks = elements::<T>(cx, x, n)?.map(|x| if GREATEST { x.abs() } else { -x.abs() });
+struct Extreme<const GREATEST: bool>;
+
+impl<T, const GREATEST: bool> Reduction<T> for Extreme<GREATEST> {
+    type Result = i32;
+
+    fn of(elements: impl Iterator<Item = f64>) -> i32 {
+        let ranks = elements.map(|x| if GREATEST { x.abs() } else { -x.abs() });
         let best = ranks.zip(1..).reduce(|best, next| if next.0 > best.0 { next } else { best });
-        Ok(best.map_or(0, |(_, place)| place))
-    })
+        best.map_or(0, |(_, place)| place)
+    }
 }

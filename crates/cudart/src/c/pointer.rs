@@ -25,6 +25,11 @@ pub(crate) struct In<T>(*const T);
 pub(crate) struct Out<T>(*mut T);
 
 impl<T: CType> In<T> {
+    /// A result that is valid for as long as the call's documentation says.
+    pub fn lent(values: &[T]) -> Self {
+        Self(values.as_ptr())
+    }
+
     /// For a pointer that may be to the device.
     pub fn address(self) -> usize {
         self.0.expose_provenance()
@@ -82,6 +87,37 @@ impl<T: CType> Out<T> {
     /// For a pointer that CUDA declares without `const`, and reads.
     pub fn input(self) -> In<T> {
         In(self.0)
+    }
+}
+
+impl Out<()> {
+    /// For a `void*` whose type the call's other arguments give.
+    pub fn cast<T>(self) -> Out<T> {
+        Out(self.0.cast())
+    }
+}
+
+impl From<Address> for usize {
+    fn from(pointer: Address) -> Self {
+        pointer.0
+    }
+}
+
+impl From<ConstAddress> for usize {
+    fn from(pointer: ConstAddress) -> Self {
+        pointer.0
+    }
+}
+
+impl<T: CType> From<In<T>> for usize {
+    fn from(pointer: In<T>) -> Self {
+        pointer.address()
+    }
+}
+
+impl<T: CType> From<Out<T>> for usize {
+    fn from(pointer: Out<T>) -> Self {
+        pointer.input().address()
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::array::cudaExtent;
 use super::copy::cudaPitchedPtr;
-use super::device;
 use super::stream::{self, cudaStream_t};
-use crate::c::{Address, ConstAddress, Out, c_enum, c_handle, c_struct, calls};
+use super::{capture, device};
+use crate::c::{Address, ConstAddress, Out, c_enum, c_struct, calls};
 use crate::context::Context;
 use crate::error::{Result, cudaError, require};
 use crate::memory::Space;
@@ -17,11 +17,8 @@ calls![
     cudaHostAlloc,
     cudaMallocPitch,
     cudaMalloc3D,
-    cudaMallocAsync,
-    cudaMallocFromPoolAsync,
     cudaFree,
     cudaFreeHost,
-    cudaFreeAsync,
     cudaHostRegister,
     cudaHostUnregister,
     cudaHostGetDevicePointer,
@@ -31,11 +28,8 @@ calls![
     cudaMemPrefetchAsync[0],
     cudaMemAdvise,
     cudaStreamAttachMemAsync[0, cudaMemAttachSingle],
-    cudaDeviceGetDefaultMemPool,
-    cudaDeviceGetMemPool = cudaDeviceGetDefaultMemPool,
-    cudaMemPoolSetAttribute,
-    cudaMemPoolTrimTo,
     __cuda2wasm_managed,
+    __cuda2wasm_address_range,
 ];
 
 const PITCH: usize = 512;
@@ -56,18 +50,6 @@ c_enum!(cudaMemoryAdvise {
     cudaMemAdviseUnsetAccessedBy = 6,
 });
 
-c_enum!(cudaMemPoolAttr {
-    cudaMemPoolReuseFollowEventDependencies = 1,
-    cudaMemPoolReuseAllowOpportunistic = 2,
-    cudaMemPoolReuseAllowInternalDependencies = 3,
-    cudaMemPoolAttrReleaseThreshold = 4,
-});
-
-c_handle!(cudaMemPool_t = "CUmemPoolHandle_st");
-
-/// There is one pool, which never gives memory back.
-const POOL: cudaMemPool_t = cudaMemPool_t(1);
-
 c_struct!(cudaPointerAttributes {
     r#type: cudaMemoryType,
     device: i32,
@@ -77,6 +59,7 @@ c_struct!(cudaPointerAttributes {
 
 fn allocate(cx: &Context, pointer: Out<Address>, size: usize, space: Space) -> Result<()> {
     pointer.set(Address(0))?;
+    capture::forbid_if_strict()?;
     pointer.set(Address(cx.memory.allocate(&cx.gpu, size, space)?))
 }
 
@@ -93,7 +76,8 @@ fn cudaMallocHost(cx: &Context, pointer: Out<Address>, size: usize) -> Result<()
     allocate(cx, pointer, size, Space::Pinned)
 }
 
-fn cudaHostAlloc(cx: &Context, pointer: Out<Address>, size: usize, _flags: u32) -> Result<()> {
+fn cudaHostAlloc(cx: &Context, pointer: Out<Address>, size: usize, flags: u32) -> Result<()> {
+    require(flags < 8)?;
     cudaMallocHost(cx, pointer, size)
 }
 
@@ -118,27 +102,6 @@ fn cudaMalloc3D(cx: &Context, out: Out<cudaPitchedPtr>, extent: cudaExtent) -> R
     out.set(cudaPitchedPtr { ptr, pitch, xsize: width, ysize: height })
 }
 
-fn cudaMallocAsync(
-    cx: &Context,
-    pointer: Out<Address>,
-    size: usize,
-    on: cudaStream_t,
-) -> Result<()> {
-    stream::check(on)?;
-    cudaMalloc(cx, pointer, size)
-}
-
-fn cudaMallocFromPoolAsync(
-    cx: &Context,
-    pointer: Out<Address>,
-    size: usize,
-    pool: cudaMemPool_t,
-    on: cudaStream_t,
-) -> Result<()> {
-    require(pool == POOL)?;
-    cudaMallocAsync(cx, pointer, size, on)
-}
-
 fn cudaFree(cx: &Context, pointer: Address) -> Result<()> {
     cx.synchronize()?;
     cx.memory.free(pointer.0, &[Space::Device, Space::Managed])
@@ -147,26 +110,6 @@ fn cudaFree(cx: &Context, pointer: Address) -> Result<()> {
 fn cudaFreeHost(cx: &Context, pointer: Address) -> Result<()> {
     cx.synchronize()?;
     cx.memory.free(pointer.0, &[Space::Pinned])
-}
-
-fn cudaFreeAsync(cx: &Context, pointer: Address, on: cudaStream_t) -> Result<()> {
-    /// A graph keeps its memory for all its launches.
-    struct FreeOnDrop(usize);
-
-    impl Drop for FreeOnDrop {
-        fn drop(&mut self) {
-            let _ = Context::get().and_then(|cx| cx.memory.free(self.0, &[Space::Device]));
-        }
-    }
-
-    if stream::capture(on)?.is_none() {
-        return cx.memory.free(pointer.0, &[Space::Device, Space::Managed]);
-    }
-    let owner = FreeOnDrop(pointer.0);
-    stream::enqueue(cx, on, move |_| {
-        let _kept = &owner;
-        Ok(())
-    })
 }
 
 fn cudaHostRegister(cx: &Context, pointer: Address, size: usize, _flags: u32) -> Result<()> {
@@ -199,6 +142,19 @@ fn cudaPointerGetAttributes(
     };
     let (devicePointer, hostPointer) = (Address(on_device), Address(on_host));
     out.set(cudaPointerAttributes { r#type, device, devicePointer, hostPointer })
+}
+
+/// The driver's `cuMemGetAddressRange`.
+fn __cuda2wasm_address_range(
+    cx: &Context,
+    start: Out<u64>,
+    size: Out<usize>,
+    inside: u64,
+) -> Result<()> {
+    let (block, _) = cx.memory.find(inside as usize).ok_or(cudaError::cudaErrorSymbolNotFound)?;
+    start.offer(block.start as u64);
+    size.offer(block.len());
+    Ok(())
 }
 
 fn cudaGetSymbolAddress(cx: &Context, address: Out<Address>, symbol: ConstAddress) -> Result<()> {
@@ -247,24 +203,6 @@ fn cudaStreamAttachMemAsync(
     _flags: u32,
 ) -> Result<()> {
     stream::check(on).and(check_hint(cx, pointer.0, size, 0))
-}
-
-fn cudaDeviceGetDefaultMemPool(_: &Context, pool: Out<cudaMemPool_t>, number: i32) -> Result<()> {
-    device::check(number)?;
-    pool.set(POOL)
-}
-
-fn cudaMemPoolSetAttribute(
-    _: &Context,
-    pool: cudaMemPool_t,
-    _: cudaMemPoolAttr,
-    _value: Address,
-) -> Result<()> {
-    require(pool == POOL)
-}
-
-fn cudaMemPoolTrimTo(_: &Context, pool: cudaMemPool_t, _kept: usize) -> Result<()> {
-    require(pool == POOL)
 }
 
 /// Where a `__managed__` variable is, given the host's stand-in for it.

@@ -22,6 +22,18 @@ c_struct!(cudaMemcpy3DParms {
     kind: Kind,
 });
 
+c_struct!(cudaMemcpy3DPeerParms {
+    srcArray: cudaArray_t,
+    srcPos: cudaPos,
+    srcPtr: cudaPitchedPtr,
+    srcDevice: i32,
+    dstArray: cudaArray_t,
+    dstPos: cudaPos,
+    dstPtr: cudaPitchedPtr,
+    dstDevice: i32,
+    extent: cudaExtent,
+});
+
 /// Each row is a call that waits and its twin that takes a stream, with the default arguments of
 /// each, their parameters, and the [`Transfer`] that these mean.
 macro_rules! transfers {
@@ -104,6 +116,10 @@ transfers! {
         parameters.get()?.transfer(cx)
     }
 
+    cudaMemcpy3DPeer[] cudaMemcpy3DPeerAsync[0] (parameters: In<cudaMemcpy3DPeerParms>) {
+        parameters.get()?.on_one_device()?.transfer(cx)
+    }
+
     cudaMemset[] cudaMemsetAsync[0] (to: Address, value: i32, size: usize) {
         Transfer::fill(cx, Place::line(to.0), value, [size, 1, 1])
     }
@@ -159,6 +175,15 @@ impl cudaPitchedPtr {
             pitch: self.pitch,
             slice: self.pitch.saturating_mul(self.ysize),
         }
+    }
+}
+
+impl cudaMemcpy3DPeerParms {
+    fn on_one_device(self) -> Result<cudaMemcpy3DParms> {
+        device::check(self.srcDevice).and(device::check(self.dstDevice))?;
+        let Self { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, .. } = self;
+        let kind = Kind::cudaMemcpyDeviceToDevice;
+        Ok(cudaMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind })
     }
 }
 

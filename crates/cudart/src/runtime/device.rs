@@ -3,15 +3,17 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::capture;
 use crate::c::{Out, Status, c_enum, calls};
 use crate::context::Context;
-use crate::error::{Result, cudaError};
+use crate::error::{Result, cudaError, require};
 use crate::lock;
 
 calls![
     cudaGetDeviceCount,
     cudaGetDevice,
     cudaSetDevice,
+    cudaInitDevice,
     cudaSetDeviceFlags,
     cudaGetDeviceFlags,
     cudaDeviceSynchronize,
@@ -19,14 +21,17 @@ calls![
     cudaDeviceReset,
     cudaThreadExit = cudaDeviceReset,
     cudaDeviceGetLimit,
+    cudaThreadGetLimit = cudaDeviceGetLimit,
     cudaDeviceSetLimit,
     cudaThreadSetLimit = cudaDeviceSetLimit,
     cudaDeviceGetCacheConfig,
+    cudaThreadGetCacheConfig = cudaDeviceGetCacheConfig,
     cudaDeviceSetCacheConfig,
     cudaThreadSetCacheConfig = cudaDeviceSetCacheConfig,
     cudaDeviceGetSharedMemConfig,
     cudaDeviceSetSharedMemConfig,
     cudaDeviceCanAccessPeer,
+    cudaDeviceGetP2PAttribute,
     cudaDeviceEnablePeerAccess,
     cudaDeviceDisablePeerAccess,
     cudaDriverGetVersion = cudaRuntimeGetVersion,
@@ -59,6 +64,13 @@ c_enum!(cudaSharedMemConfig {
     cudaSharedMemBankSizeEightByte = 2,
 });
 
+c_enum!(cudaDeviceP2PAttr {
+    cudaDevP2PAttrPerformanceRank = 1,
+    cudaDevP2PAttrAccessSupported = 2,
+    cudaDevP2PAttrNativeAtomicSupported = 3,
+    cudaDevP2PAttrCudaArrayAccessSupported = 4,
+});
+
 static FLAGS: AtomicU32 = AtomicU32::new(0);
 static CACHE: Mutex<cudaFuncCache> = Mutex::new(cudaFuncCache::cudaFuncCachePreferNone);
 /// By [`cudaLimit`]. These limit nothing, and the device keeps the size of its heap itself.
@@ -81,7 +93,13 @@ fn cudaSetDevice(_: &Context, device: i32) -> Result<()> {
     check(device)
 }
 
+fn cudaInitDevice(cx: &Context, device: i32, flags: u32, sets_flags: u32) -> Result<()> {
+    check(device)?;
+    if sets_flags == 0 { Ok(()) } else { cudaSetDeviceFlags(cx, flags) }
+}
+
 fn cudaSetDeviceFlags(_: &Context, flags: u32) -> Result<()> {
+    require(flags <= 0xff)?;
     FLAGS.store(flags, Relaxed);
     Ok(())
 }
@@ -91,6 +109,7 @@ fn cudaGetDeviceFlags(_: &Context, flags: Out<u32>) -> Result<()> {
 }
 
 fn cudaDeviceSynchronize(cx: &Context) -> Result<()> {
+    capture::forbid_on_thread()?;
     cx.synchronize()
 }
 
@@ -141,6 +160,17 @@ fn cudaDeviceSetSharedMemConfig(_: &Context, _: cudaSharedMemConfig) -> Result<(
 fn cudaDeviceCanAccessPeer(_: &Context, can: Out<i32>, device: i32, peer: i32) -> Result<()> {
     check(device).and(check(peer))?;
     can.set(0)
+}
+
+/// The two devices must differ, and there is only one.
+fn cudaDeviceGetP2PAttribute(
+    _: &Context,
+    _value: Out<i32>,
+    _: cudaDeviceP2PAttr,
+    _device: i32,
+    _peer: i32,
+) -> Result<()> {
+    Err(cudaError::cudaErrorInvalidDevice)
 }
 
 fn cudaDeviceEnablePeerAccess(_: &Context, _peer: i32, _flags: u32) -> Result<()> {

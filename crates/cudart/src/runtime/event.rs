@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::graph::{self, cudaGraph_t};
-use super::stream::{self, cudaStream_t};
+use super::capture::{self, Position};
+use super::stream::{self, Work, cudaStream_t};
 use crate::c::{Out, c_handle, calls};
 use crate::context::Context;
 use crate::error::{Result, cudaError, require};
@@ -18,6 +18,7 @@ calls![
     cudaEventSynchronize,
     cudaEventQuery = cudaEventSynchronize,
     cudaEventElapsedTime,
+    cudaEventElapsedTime_v2 = cudaEventElapsedTime,
     cudaStreamWaitEvent[0],
 ];
 
@@ -25,15 +26,28 @@ const DISABLE_TIMING: u32 = 2;
 
 c_handle!(cudaEvent_t = "CUevent_st");
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Event {
     timed: bool,
     time: Option<Instant>,
-    /// The capture that it was last recorded in.
-    graph: Option<cudaGraph_t>,
+    /// Where it was last recorded, if that was in a capture.
+    capture: Option<Position>,
 }
 
 static EVENTS: Registry<Event> = Registry::new();
+
+impl cudaEvent_t {
+    /// The work of recording it.
+    pub(super) fn stamp(self) -> Result<impl Work> {
+        EVENTS.get(self.0)?;
+        Ok(move |_: &Context| EVENTS.with(self.0, |event| event.time = Some(Instant::now())))
+    }
+
+    /// Where it is in a capture that has not ended.
+    pub(super) fn position(self) -> Result<Option<Position>> {
+        Ok(EVENTS.get(self.0)?.capture.filter(Position::is_open))
+    }
+}
 
 fn cudaEventCreate(cx: &Context, event: Out<cudaEvent_t>) -> Result<()> {
     cudaEventCreateWithFlags(cx, event, 0)
@@ -42,7 +56,7 @@ fn cudaEventCreate(cx: &Context, event: Out<cudaEvent_t>) -> Result<()> {
 fn cudaEventCreateWithFlags(_: &Context, event: Out<cudaEvent_t>, flags: u32) -> Result<()> {
     require(!event.is_null() && flags < 8)?;
     let timed = flags & DISABLE_TIMING == 0;
-    event.set(cudaEvent_t(EVENTS.add(Event { timed, time: None, graph: None })))
+    event.set(cudaEvent_t(EVENTS.add(Event { timed, time: None, capture: None })))
 }
 
 fn cudaEventDestroy(_: &Context, event: cudaEvent_t) -> Result<()> {
@@ -60,16 +74,15 @@ fn cudaEventRecordWithFlags(
     on: cudaStream_t,
     flags: u32,
 ) -> Result<()> {
-    let graph = stream::capture(on)?.filter(|_| flags == 0);
-    EVENTS.with(event.0, |event| event.graph = graph)?;
-    if graph.is_some() {
-        return Ok(());
-    }
-    stream::enqueue(cx, on, move |_| EVENTS.with(event.0, |one| one.time = Some(Instant::now())))
+    let position = capture::position(on)?.filter(|_| flags == 0);
+    let is_captured = position.is_some();
+    EVENTS.with(event.0, |event| event.capture = position)?;
+    if is_captured { Ok(()) } else { stream::enqueue(cx, on, event.stamp()?) }
 }
 
 fn cudaEventSynchronize(cx: &Context, event: cudaEvent_t) -> Result<()> {
-    if EVENTS.get(event.0)?.graph.is_some_and(graph::is_capturing) {
+    if let Some(position) = event.position()? {
+        position.invalidate();
         return Err(cudaError::cudaErrorCapturedEvent);
     }
     cx.synchronize()
@@ -90,8 +103,8 @@ fn cudaEventElapsedTime(
 }
 
 fn cudaStreamWaitEvent(_: &Context, on: cudaStream_t, event: cudaEvent_t, _: u32) -> Result<()> {
-    match EVENTS.get(event.0)?.graph.filter(|&graph| graph::is_capturing(graph)) {
-        Some(graph) => stream::join_capture(on, graph),
+    match event.position()? {
+        Some(position) => capture::join(on, position),
         None => stream::check(on),
     }
 }

@@ -8,10 +8,16 @@ use cuda2wasm_runtime::Device;
 use super::device;
 use crate::c::{Char, In, Out, c_enum, c_struct, calls};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Result, cudaError, require};
 use crate::symbols::DEFAULT_SHARED;
 
-calls![cudaGetDeviceProperties, cudaDeviceGetAttribute, cudaChooseDevice, cudaMemGetInfo];
+calls![
+    cudaGetDeviceProperties,
+    cudaDeviceGetAttribute,
+    cudaDeviceGetPCIBusId,
+    cudaChooseDevice,
+    cudaMemGetInfo,
+];
 
 /// The most shared memory that a kernel can ask for.
 pub(super) const MAX_SHARED: u32 = 163 << 10;
@@ -54,6 +60,8 @@ properties! {
     device;
     name: [Char; 256] = text("cuda2wasm");
     uuid: cudaUUID_t = cudaUUID_t { bytes: text("cuda2wasm") };
+    luid: [Char; 8] = text("");
+    luidDeviceNodeMask: u32 = 0;
     totalGlobalMem: usize = device.statistics().limit as usize;
     sharedMemPerBlock: usize = DEFAULT_SHARED as usize, cudaDevAttrMaxSharedMemoryPerBlock = 8;
     regsPerBlock: i32 = 65536, cudaDevAttrMaxRegistersPerBlock = 12;
@@ -82,23 +90,40 @@ properties! {
     maxTexture1DLinear: i32 = 1 << 28, cudaDevAttrMaxTexture1DLinearWidth = 69;
     maxTexture2D: [i32; 2] = [131072, 65536], cudaDevAttrMaxTexture2DWidth[0] = 22,
         cudaDevAttrMaxTexture2DHeight[1] = 23;
-    maxTexture2DMipmap: [i32; 2] = [32768; 2];
+    maxTexture2DMipmap: [i32; 2] = [32768; 2], cudaDevAttrMaxTexture2DMipmappedWidth[0] = 73,
+        cudaDevAttrMaxTexture2DMipmappedHeight[1] = 74;
     maxTexture2DLinear: [i32; 3] = [131072, 65000, 2097120],
         cudaDevAttrMaxTexture2DLinearWidth[0] = 70, cudaDevAttrMaxTexture2DLinearHeight[1] = 71,
         cudaDevAttrMaxTexture2DLinearPitch[2] = 72;
-    maxTexture2DGather: [i32; 2] = [32768; 2];
+    maxTexture2DGather: [i32; 2] = [32768; 2], cudaDevAttrMaxTexture2DGatherWidth[0] = 45,
+        cudaDevAttrMaxTexture2DGatherHeight[1] = 46;
     maxTexture3D: [i32; 3] = [16384; 3], cudaDevAttrMaxTexture3DWidth[0] = 24,
         cudaDevAttrMaxTexture3DHeight[1] = 25, cudaDevAttrMaxTexture3DDepth[2] = 26;
+    maxTexture3DAlt: [i32; 3] = [8192, 8192, 32768], cudaDevAttrMaxTexture3DWidthAlt[0] = 47,
+        cudaDevAttrMaxTexture3DHeightAlt[1] = 48, cudaDevAttrMaxTexture3DDepthAlt[2] = 49;
     maxTextureCubemap: i32 = 32768, cudaDevAttrMaxTextureCubemapWidth = 52;
     maxTexture1DLayered: [i32; 2] = [32768, 2048], cudaDevAttrMaxTexture1DLayeredWidth[0] = 42,
         cudaDevAttrMaxTexture1DLayeredLayers[1] = 43;
     maxTexture2DLayered: [i32; 3] = [32768, 32768, 2048],
         cudaDevAttrMaxTexture2DLayeredWidth[0] = 27, cudaDevAttrMaxTexture2DLayeredHeight[1] = 28,
         cudaDevAttrMaxTexture2DLayeredLayers[2] = 29;
+    maxTextureCubemapLayered: [i32; 2] = [32768, 2046],
+        cudaDevAttrMaxTextureCubemapLayeredWidth[0] = 53,
+        cudaDevAttrMaxTextureCubemapLayeredLayers[1] = 54;
     maxSurface1D: i32 = 32768, cudaDevAttrMaxSurface1DWidth = 55;
     maxSurface2D: [i32; 2] = [131072, 65536], cudaDevAttrMaxSurface2DWidth[0] = 56,
         cudaDevAttrMaxSurface2DHeight[1] = 57;
-    maxSurface3D: [i32; 3] = [16384; 3];
+    maxSurface3D: [i32; 3] = [16384; 3], cudaDevAttrMaxSurface3DWidth[0] = 58,
+        cudaDevAttrMaxSurface3DHeight[1] = 59, cudaDevAttrMaxSurface3DDepth[2] = 60;
+    maxSurface1DLayered: [i32; 2] = [32768, 2048], cudaDevAttrMaxSurface1DLayeredWidth[0] = 61,
+        cudaDevAttrMaxSurface1DLayeredLayers[1] = 62;
+    maxSurface2DLayered: [i32; 3] = [32768, 32768, 2048],
+        cudaDevAttrMaxSurface2DLayeredWidth[0] = 63, cudaDevAttrMaxSurface2DLayeredHeight[1] = 64,
+        cudaDevAttrMaxSurface2DLayeredLayers[2] = 65;
+    maxSurfaceCubemap: i32 = 32768, cudaDevAttrMaxSurfaceCubemapWidth = 66;
+    maxSurfaceCubemapLayered: [i32; 2] = [32768, 2046],
+        cudaDevAttrMaxSurfaceCubemapLayeredWidth[0] = 67,
+        cudaDevAttrMaxSurfaceCubemapLayeredLayers[1] = 68;
     surfaceAlignment: usize = 256, cudaDevAttrSurfaceAlignment = 30;
     concurrentKernels: i32 = 0, cudaDevAttrConcurrentKernels = 31;
     ECCEnabled: i32 = 0, cudaDevAttrEccEnabled = 32;
@@ -142,6 +167,14 @@ properties! {
     cooperativeLaunch: i32 = 1, cudaDevAttrCooperativeLaunch = 95;
     cooperativeMultiDeviceLaunch: i32 = 0, cudaDevAttrCooperativeMultiDeviceLaunch = 96;
     memoryPoolsSupported: i32 = 1, cudaDevAttrMemoryPoolsSupported = 115;
+    memoryPoolSupportedHandleTypes: u32 = 0, cudaDevAttrMemoryPoolSupportedHandleTypes = 119;
+    hostRegisterReadOnlySupported: i32 = 0, cudaDevAttrHostRegisterReadOnlySupported = 113;
+    sparseCudaArraySupported: i32 = 0, cudaDevAttrSparseCudaArraySupported = 112;
+    deferredMappingCudaArraySupported: i32 = 0, cudaDevAttrDeferredMappingCudaArraySupported = 121;
+    timelineSemaphoreInteropSupported: i32 = 0, cudaDevAttrTimelineSemaphoreInteropSupported = 114;
+    gpuDirectRDMASupported: i32 = 0, cudaDevAttrGPUDirectRDMASupported = 116;
+    ipcEventSupported: i32 = 0, cudaDevAttrIpcEventSupport = 125;
+    unifiedFunctionPointers: i32 = 0;
     clusterLaunch: i32 = 0, cudaDevAttrClusterLaunch = 120;
 }
 
@@ -166,7 +199,13 @@ fn cudaDeviceGetAttribute(
 ) -> Result<()> {
     device::check(number)?;
     let found = cudaDeviceProp::of(cx.gpu.device()).attribute(attribute);
-    value.set(found.ok_or(crate::error::cudaError::cudaErrorInvalidValue)?)
+    value.set(found.ok_or(cudaError::cudaErrorInvalidValue)?)
+}
+
+fn cudaDeviceGetPCIBusId(_: &Context, out: Out<Char>, room: i32, number: i32) -> Result<()> {
+    device::check(number).and(require(room > 0))?;
+    let bytes = "0000:00:00.0".bytes().take(room as usize - 1).chain([0]);
+    bytes.enumerate().try_for_each(|(index, byte)| out.set_at(index, Char(byte)))
 }
 
 fn cudaChooseDevice(_: &Context, number: Out<i32>, _: In<cudaDeviceProp>) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Streams. Work is done at once, in the order in which the host queues it, which is one of the
 //! orders that CUDA allows. Only a stream that is being captured keeps it for later.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use super::graph::{self, cudaGraph_t};
-use crate::c::{Address, Out, Status, c_alias, c_enum, c_handle, calls};
+use super::capture::{self, Position};
+use crate::c::{Address, Out, Status, c_alias, c_handle, calls};
 use crate::context::Context;
 use crate::error::{Result, cudaError, require};
 use crate::registry::Registry;
@@ -21,26 +22,11 @@ calls![
     cudaDeviceGetStreamPriorityRange,
     cudaStreamAddCallback,
     cudaLaunchHostFunc,
-    cudaStreamBeginCapture,
-    cudaStreamEndCapture,
-    cudaStreamIsCapturing,
 ];
 
 const GREATEST_PRIORITY: i32 = -5;
 
 c_handle!(cudaStream_t = "CUstream_st");
-
-c_enum!(cudaStreamCaptureMode {
-    cudaStreamCaptureModeGlobal = 0,
-    cudaStreamCaptureModeThreadLocal = 1,
-    cudaStreamCaptureModeRelaxed = 2,
-});
-
-c_enum!(cudaStreamCaptureStatus {
-    cudaStreamCaptureStatusNone = 0,
-    cudaStreamCaptureStatusActive = 1,
-    cudaStreamCaptureStatusInvalidated = 2,
-});
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -71,38 +57,43 @@ pub(crate) trait Work: Fn(&Context) -> Result<()> + Send + Sync + 'static {}
 
 impl<F: Fn(&Context) -> Result<()> + Send + Sync + 'static> Work for F {}
 
-#[derive(Clone, Copy, Default)]
-struct Stream {
+#[derive(Clone, Default)]
+pub(super) struct Stream {
     flags: u32,
     priority: i32,
-    /// The graph that it last began or joined the capture of.
-    graph: cudaGraph_t,
-    began_capture: bool,
+    /// Its place in the capture that it last began or joined.
+    pub capture: Option<Position>,
 }
+
+pub(super) const LEGACY: cudaStream_t = cudaStream_t(1);
+pub(super) const PER_THREAD: cudaStream_t = cudaStream_t(2);
 
 static STREAMS: Registry<Stream> = Registry::new();
 
-fn get(stream: cudaStream_t) -> Result<Stream> {
-    const LAST_DEFAULT_STREAM: usize = 2;
-    if stream.0 <= LAST_DEFAULT_STREAM { Ok(Stream::default()) } else { STREAMS.get(stream.0) }
+thread_local! {
+    /// The handle of this thread's own stream, once that has been captured.
+    static OWN: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// The default streams differ only in a capture, where a valid program uses the null one only if it
+/// means its thread's.
+pub(super) fn with<R>(stream: cudaStream_t, act: impl FnOnce(&mut Stream) -> R) -> Result<R> {
+    match OWN.get() {
+        _ if stream.0 > PER_THREAD.0 => STREAMS.with(stream.0, act),
+        Some(own) if stream != LEGACY => STREAMS.with(own, act),
+        _ => Ok(act(&mut Stream::default())),
+    }
+}
+
+pub(super) fn set_capture(stream: cudaStream_t, position: Position) -> Result<()> {
+    if stream == PER_THREAD && OWN.get().is_none() {
+        OWN.set(Some(STREAMS.add(Stream::default())));
+    }
+    with(stream, |one| one.capture = Some(position))
 }
 
 pub(crate) fn check(stream: cudaStream_t) -> Result<()> {
-    get(stream).map(drop)
-}
-
-/// The graph that a stream's work goes to, if it is being captured.
-pub(crate) fn capture(stream: cudaStream_t) -> Result<Option<cudaGraph_t>> {
-    Ok(Some(get(stream)?.graph).filter(|&graph| graph::is_capturing(graph)))
-}
-
-/// Makes a stream part of another's capture.
-pub(super) fn join_capture(stream: cudaStream_t, graph: cudaGraph_t) -> Result<()> {
-    match capture(stream)? {
-        Some(current) if current == graph => Ok(()),
-        Some(_) => Err(cudaError::cudaErrorStreamCaptureIsolation),
-        None => STREAMS.with(stream.0, |one| (one.graph, one.began_capture) = (graph, false)),
-    }
+    with(stream, |_| ())
 }
 
 /// Does `work` in a stream's order. After a kernel's fault, none is done.
@@ -111,8 +102,8 @@ pub(crate) fn enqueue(
     stream: cudaStream_t,
     work: impl Fn(&Context) -> Result<()> + Send + Sync + 'static,
 ) -> Result<()> {
-    match capture(stream)? {
-        Some(graph) => graph::append(graph, Arc::new(work)),
+    match capture::position(stream)? {
+        Some(position) => capture::append(stream, position, Arc::new(work)),
         None if cx.is_sound() => work(cx),
         None => Ok(()),
     }
@@ -142,18 +133,16 @@ fn cudaStreamDestroy(_: &Context, stream: cudaStream_t) -> Result<()> {
 }
 
 fn cudaStreamSynchronize(cx: &Context, stream: cudaStream_t) -> Result<()> {
-    match capture(stream)? {
-        Some(_) => Err(cudaError::cudaErrorStreamCaptureUnsupported),
-        None => cx.synchronize(),
-    }
+    capture::forbid(stream)?;
+    cx.synchronize()
 }
 
 fn cudaStreamGetFlags(_: &Context, stream: cudaStream_t, flags: Out<u32>) -> Result<()> {
-    flags.set(get(stream)?.flags)
+    flags.set(with(stream, |one| one.flags)?)
 }
 
 fn cudaStreamGetPriority(_: &Context, stream: cudaStream_t, priority: Out<i32>) -> Result<()> {
-    priority.set(get(stream)?.priority)
+    priority.set(with(stream, |one| one.priority)?)
 }
 
 fn cudaDeviceGetStreamPriorityRange(_: &Context, least: Out<i32>, most: Out<i32>) -> Result<()> {
@@ -171,9 +160,7 @@ fn cudaStreamAddCallback(
     _flags: u32,
 ) -> Result<()> {
     let callback = callback.0.ok_or(cudaError::cudaErrorInvalidValue)?;
-    if capture(stream)?.is_some() {
-        return Err(cudaError::cudaErrorStreamCaptureUnsupported);
-    }
+    capture::forbid(stream)?;
     callback(stream, cx.synchronize().err().unwrap_or(cudaError::SUCCESS), data);
     Ok(())
 }
@@ -185,33 +172,4 @@ fn cudaLaunchHostFunc(
     data: Address,
 ) -> Result<()> {
     enqueue(cx, on, call.work(data)?)
-}
-
-fn cudaStreamBeginCapture(
-    _: &Context,
-    stream: cudaStream_t,
-    _: cudaStreamCaptureMode,
-) -> Result<()> {
-    if capture(stream)?.is_some() {
-        return Err(cudaError::cudaErrorIllegalState);
-    }
-    let begin = |one: &mut Stream| (one.graph, one.began_capture) = (graph::begin_capture(), true);
-    STREAMS.with(stream.0, begin).map_err(|_| cudaError::cudaErrorStreamCaptureUnsupported)
-}
-
-fn cudaStreamEndCapture(_: &Context, stream: cudaStream_t, out: Out<cudaGraph_t>) -> Result<()> {
-    let graph = capture(stream)?.ok_or(cudaError::cudaErrorIllegalState)?;
-    if !get(stream)?.began_capture {
-        return Err(cudaError::cudaErrorStreamCaptureUnmatched);
-    }
-    graph::end_capture(graph)?;
-    out.set(graph)
-}
-
-fn cudaStreamIsCapturing(
-    _: &Context,
-    stream: cudaStream_t,
-    status: Out<cudaStreamCaptureStatus>,
-) -> Result<()> {
-    status.set(cudaStreamCaptureStatus(capture(stream)?.is_some().into()))
 }

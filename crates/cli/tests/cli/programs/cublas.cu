@@ -1,5 +1,6 @@
 // cuBLAS and cuBLASLt against plain loops. The numbers are small integers, so products are exact.
 #include <cublasLt.h>
+#include <cublasXt.h>
 #include <cublas_v2.h>
 #include <math.h>
 
@@ -171,7 +172,8 @@ void with_epilogue() {
     DONE(set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t(ld)));
     EXPECT(set(CUBLASLT_MATMUL_DESC_TRANSB, 0.0) == CUBLAS_STATUS_INVALID_VALUE);
     DONE(cublasLtMatrixLayoutCreate(&a_layout, CUDA_R_32F, k, m, ld));
-    DONE(cublasLtMatrixLayoutCreate(&b_layout, CUDA_R_32F, k, n, ld));
+    cublasLtMatrixLayoutOpaque_t on_stack;
+    DONE(cublasLtMatrixLayoutInit(b_layout = &on_stack, CUDA_R_32F, k, n, ld));
     DONE(cublasLtMatrixLayoutCreate(&c_layout, CUDA_R_32F, m, n, ld));
     DONE(cublasLtMatrixLayoutSetAttribute(b_layout, CUBLASLT_MATRIX_LAYOUT_ORDER, &by_rows, sizeof by_rows));
     uint64_t rows = 0;
@@ -199,6 +201,14 @@ void with_epilogue() {
     DONE(cublasLtDestroy(lt));
 }
 
+void on_the_host() {
+    cublasXtHandle_t xt;
+    float a[] = {1, 2, 3, 4, 5, 6}, b[] = {1, 10, 100}, c[] = {1000, 2000}, one = 1;
+    DONE(cublasXtCreate(&xt));
+    DONE(cublasXtSgemm(xt, T, N, 2, 1, 3, &one, a, 3, b, 3, &one, c, 2));
+    EXPECT(c[0] == 1321 && c[1] == 2654);
+}
+
 int main() {
     DONE(cublasCreate(&handle));
     each_transpose<float>(cublasSgemm);
@@ -211,6 +221,7 @@ int main() {
     vectors();
     with_epilogue();
     scalars_on_the_device();
+    on_the_host();
     DONE(cublasDestroy(handle));
     return verdict();
 }

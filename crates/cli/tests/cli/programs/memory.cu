@@ -96,6 +96,12 @@ int main() {
     OK(cudaMemsetAsync(bytes, 3, 1 << 20));
     EXPECT(fetch(bytes + 1000) == 3);
     OK(cudaFreeAsync(bytes, 0));
+    cudaMemPool_t pool;
+    unsigned long long used, most;
+    OK(cudaDeviceGetMemPool(&pool, 0));
+    OK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
+    OK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &most));
+    EXPECT(used == 0 && most == 1 << 20);
     OK(cudaMemGetInfo(&after, &all));
     EXPECT(after == before);
     variables();

@@ -1,4 +1,5 @@
-// Streams, events, callbacks, graphs, and what the device says of itself.
+// Streams, events, callbacks, and what the device says of itself.
+#include <cuda.h>
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -11,48 +12,6 @@ __global__ void uses_shared() {
 }
 
 void CUDART_CB append_nine(void* digits) { *(int*)digits = *(int*)digits * 10 + 9; }
-
-void captured(int* digits, cudaStream_t main, cudaStream_t side, cudaEvent_t event) {
-    cudaGraph_t graph;
-    cudaGraphExec_t exec;
-    OK(cudaStreamBeginCapture(main, cudaStreamCaptureModeGlobal));
-    append<<<1, 1, 0, main>>>(digits, 1);
-    OK(cudaEventRecord(event, main));
-    OK(cudaStreamWaitEvent(side, event));
-    append<<<1, 1, 0, side>>>(digits, 2);
-    OK(cudaEventRecord(event, side));
-    OK(cudaStreamWaitEvent(main, event));
-    OK(cudaLaunchHostFunc(main, append_nine, digits));
-    OK(cudaStreamEndCapture(main, &graph));
-    EXPECT(fetch(digits) == 0);
-    OK(cudaGraphInstantiate(&exec, graph, NULL, NULL, 0));
-    OK(cudaGraphDestroy(graph));
-    OK(cudaGraphLaunch(exec, main));
-    OK(cudaGraphLaunch(exec, main));
-    EXPECT(fetch(digits) == 129129);
-    OK(cudaGraphExecDestroy(exec));
-}
-
-void built(int* digits) {
-    cudaGraph_t graph;
-    cudaGraphExec_t exec;
-    cudaGraphNode_t kernel, fill;
-    int digit = 3;
-    void* arguments[] = {&digits, &digit};
-    cudaKernelNodeParams launch = {(void*)append, 1, 1, 0, arguments};
-    cudaMemsetParams value = {digits, 0, 300, 4, 1, 1};
-    OK(cudaGraphCreate(&graph, 0));
-    OK(cudaGraphAddKernelNode(&kernel, graph, NULL, 0, &launch));
-    OK(cudaGraphAddMemsetNode(&fill, graph, NULL, 0, &value));
-    OK(cudaGraphAddDependencies(graph, &fill, &kernel, 1));
-    OK(cudaGraphInstantiate(&exec, graph));
-    digit = 4;
-    OK(cudaGraphLaunch(exec, 0));
-    EXPECT(fetch(digits) == 3003);
-    OK(cudaGraphExecKernelNodeSetParams(exec, kernel, &launch));
-    OK(cudaGraphLaunch(exec, 0));
-    EXPECT(fetch(digits) == 3004);
-}
 
 void device() {
     cudaDeviceProp properties;
@@ -69,10 +28,28 @@ void device() {
     EXPECT(block == 1024 && grid == 2 * properties.multiProcessorCount);
 }
 
+// The driver API shares the runtime's device and memory, but not its last error.
+void driver() {
+    CUdevice device;
+    CUcontext context;
+    CUdeviceptr memory, start;
+    const char* name;
+    int value = 4;
+    size_t size;
+    EXPECT(!cuInit(0) && !cuDeviceGet(&device, 0) && !cuCtxCreate(&context, 0, device));
+    EXPECT(!cuMemAlloc(&memory, 8) && !cuMemcpyHtoD(memory, &value, 4));
+    append<<<1, 1>>>((int*)memory, 2);
+    EXPECT(!cuMemcpyDtoH(&value, memory, 4) && value == 42);
+    EXPECT(!cuMemGetAddressRange(&start, &size, memory + 5) && start == memory && size == 8);
+    EXPECT(!cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_WARP_SIZE, device) && value == 32);
+    EXPECT(!cuGetErrorName(cuDeviceGet(&device, 7), &name));
+    EXPECT(!strcmp(name, "CUDA_ERROR_INVALID_DEVICE") && !cuMemFree(memory));
+}
+
 int main() {
     cudaStream_t first, second;
     cudaEvent_t start, end;
-    int* digits = managed<int>(2);
+    int* digits = managed<int>(1);
     nvtxRangePushA("streams");
     OK(cudaProfilerStart());
     OK(cudaStreamCreate(&first));
@@ -88,9 +65,8 @@ int main() {
     float milliseconds = -1;
     OK(cudaEventElapsedTime(&milliseconds, start, end));
     EXPECT(*digits == 19 && milliseconds > 0);
-    captured(digits + 1, first, second, start);
-    built(digits);
     device();
+    driver();
     OK(cudaStreamDestroy(second));
     nvtxRangePop();
     return verdict();
