@@ -18,6 +18,7 @@ Flags:
   -c, -dc                  Compile only; with -dc, leave device code for the link
   -rdc=true                Let device code use functions and variables of other files
   -lib, -dlink, -run       Make a static library, make nvcc's device link object, or run the program
+  -shared                  Make a shared library, for programs that `cuda2wasm cc` links
   -I DIR, -isystem DIR, -include FILE, -D NAME[=VALUE], -U NAME
   -L DIR, -l NAME          CUDA's own libraries are built in
   -O LEVEL, -g, -w         For host code; kernels are always optimised
@@ -41,22 +42,25 @@ const IGNORED: &str = "G device-debug lineinfo generate-line-info expt-relaxed-c
     Wno-deprecated-gpu-targets forward-unknown-to-host-compiler forward-unknown-to-host-linker \
     forward-unknown-opts allow-unsupported-compiler restrict extra-device-vectorization dlto \
     src-in-ptx source-in-ptx display-error-number Wreorder Wext-lambda-captures-this \
-    Wdefault-stream-launch Wmissing-launch-bounds no-compress flto nohdinitlist link";
+    Wdefault-stream-launch Wmissing-launch-bounds no-compress flto nohdinitlist link lto \
+    dlink-time-opt objtemp objdir-as-tempdir err-no no-err-no no-display-error-number ewp \
+    extensible-whole-program nodlink no-device-link keep-device-functions";
 
 /// The same, with a value.
 const IGNORED_WITH_VALUE: &str = "Xptxas ptxas-options Xnvlink nvlink-options Xcudafe Xfatbin code \
-    gpu-code maxrregcount ftz prec-div prec-sqrt cudart cudadevrt default-stream t threads machine \
+    gpu-code maxrregcount ftz prec-div prec-sqrt cudart cudadevrt t threads machine \
     keep-dir diag-suppress diag-warn diag-error Werror dopt split-compile \
-    static-global-template-stub device-entity-has-hidden-visibility";
+    static-global-template-stub device-entity-has-hidden-visibility compress-mode Ofc \
+    Ofast-compile opt-info optimization-info ldir libdevice-directory brief-diagnostics";
 
 const WITH_VALUE: &str = "o output-file I include-path isystem system-include include pre-include \
     D define-macro U undefine-macro L library-path l library O optimize std arch gpu-architecture \
     gencode generate-code fmad rdc relocatable-device-code x ccbin compiler-bindir Xcompiler \
     compiler-options Xlinker linker-options MF dependency-output MT dependency-target-name odir \
-    output-directory run-args";
+    output-directory run-args default-stream";
 
-/// Flags for outputs that hold GPU code, or that another program would load.
-const UNSUPPORTED: &str = "ptx cubin fatbin cuda optix-ir ltoir shared static";
+/// Flags for outputs that hold GPU code, or that `cuda2wasm` could not load.
+const UNSUPPORTED: &str = "ptx cubin fatbin cuda optix-ir ltoir static";
 
 /// Their calls are in `cuda2wasm` itself, or else not declared.
 const TOOLKIT_LIBRARIES: &str = "cuda cudart cudart_static cudadevrt culibos cublas cublas_static \
@@ -70,7 +74,7 @@ fn listed(list: &str, name: &str) -> bool {
 /// What to make.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Goal {
-    /// An executable.
+    /// An executable, or a shared library.
     #[default]
     Program,
     /// An object for each source file.
@@ -114,6 +118,8 @@ pub struct CommandLine {
     pub(crate) output_folder: PathBuf,
     pub(crate) language: Option<Language>,
     pub(crate) separate: bool,
+    /// Whether the link makes a shared library.
+    pub(crate) shared: bool,
     pub(crate) c_standard: Option<String>,
     pub(crate) compiler: Option<PathBuf>,
     pub(crate) pre_includes: Vec<String>,
@@ -176,6 +182,8 @@ impl CommandLine {
             "c" | "compile" | "dw" | "device-w" => self.goal = Goal::Objects,
             "dc" | "device-c" => (self.goal, self.separate) = (Goal::Objects, true),
             "dlink" | "device-link" => self.goal = Goal::DeviceLink,
+            "shared" => self.shared = true,
+            "noeh" | "no-exceptions" => self.host_flags.push("-fno-exceptions".into()),
             "lib" => self.goal = Goal::Library,
             "E" | "preprocess" => self.goal = Goal::Preprocessed,
             "h" | "help" => self.goal = Goal::Help,
@@ -235,6 +243,9 @@ impl CommandLine {
                     arch.ok_or_else(|| invalid("expected arch=compute_NN,code=..."))?,
                 )?;
             }
+            "default-stream" if value == "per-thread" => {
+                source.defines.push("CUDA_API_PER_THREAD_DEFAULT_STREAM".into());
+            }
             "fmad" => self.device.fmad = truth()?,
             "rdc" | "relocatable-device-code" => self.separate = truth()?,
             "x" => {
@@ -266,9 +277,7 @@ impl CommandLine {
             Some((flag @ ("-D" | "-I" | "-l" | "-L"), value)) => {
                 return self.set(&flag[1..], value);
             }
-            _ if word == "-shared" => {
-                return Err(Error::Request("`-shared` is not supported".into()));
-            }
+            _ if word == "-shared" => self.shared = true,
             _ => self.host_flags.push(word.into()),
         }
         Ok(())

@@ -9,7 +9,7 @@
 //!
 //! `link` then makes a shared object which, when it is executed, has `cuda2wasm` load it.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", target_env = "gnu"))]
 
 mod assembly;
 mod build;

@@ -1,4 +1,4 @@
-//! Making a program of objects.
+//! Making a program or a shared library of objects.
 
 use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
@@ -15,9 +15,10 @@ use crate::error::cannot;
 use crate::toolchain::{Toolchain, as_operand, run};
 use crate::{CommandLine, Error, Result, device};
 
-/// As in an executable, the program's own symbols come first, and none may be missing.
-const FLAGS: [&str; 4] =
-    ["-shared", "-Wl,-e,__cuda2wasm_start", "-Wl,-Bsymbolic", "-Wl,--no-undefined"];
+/// As in an executable, a file's own symbols come first.
+const FLAGS: [&str; 3] = ["-g0", "-shared", "-Wl,-Bsymbolic"];
+const FOR_PROGRAM: [&str; 2] = ["-Wl,-e,__cuda2wasm_start", "-Wl,--no-undefined"];
+const FOR_LIBRARY: [&str; 1] = ["-Wl,-init,__cuda2wasm_enrol"];
 /// The variables in `copies.c`.
 const COPIED: [&str; 8] =
     ["stdin", "stdout", "stderr", "environ", "optarg", "optind", "opterr", "optopt"];
@@ -35,16 +36,20 @@ pub(crate) fn program(
     for path in objects.iter().cloned().chain(archives(line)) {
         contents.add(&fs::read(&path).map_err(cannot("read", &path))?);
     }
-    if !contents.has_main && line.link_flags.is_empty() && !contents.is_partial {
+    if !line.shared && !contents.has_main && line.link_flags.is_empty() && !contents.is_partial {
         return Err(Error::NoMain);
     }
-    let mut assembly = launcher_tables()?;
+    let mut assembly = tables(line.shared)?;
     for (symbols, unit) in device::link(contents.separate) {
         device::embed(&mut assembly, &symbols, &unit, line, warn)?;
     }
     let mut command = tools.command();
-    command.arg("-g0").args(FLAGS).arg(tools.write("tables.s", assembly.finish())?);
-    command.arg(compile_c(tools, "launcher.c", include_str!("launcher.c"))?);
+    command.args(FLAGS).arg(tools.write("tables.s", assembly.finish())?);
+    let (flags, name, text) = match line.shared {
+        true => (&FOR_LIBRARY[..], "library.c", include_str!("library.c")),
+        false => (&FOR_PROGRAM[..], "launcher.c", include_str!("launcher.c")),
+    };
+    command.args(flags).arg(compile_c(tools, name, text)?);
     let uses_directly = |test: fn(&str) -> bool| contents.direct.iter().any(|name| test(name));
     if uses_directly(|name| COPIED.contains(&name)) {
         command.arg(compile_c(tools, "copies.c", include_str!("copies.c"))?);
@@ -117,27 +122,25 @@ fn archives(line: &CommandLine) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// The entry point, what `cudart` reads as a program's `Tables`, and a jump through its slot for
-/// each of the runtime's functions.
-fn launcher_tables() -> Result<Assembly> {
+/// What `cudart` reads as `Tables`, a jump through its slot for each of the runtime's functions, and
+/// a program's entry point.
+fn tables(is_library: bool) -> Result<Assembly> {
     let (start, jump) = match env::consts::ARCH {
         "x86_64" => ("mov %rsp, %rdi\nand $-16, %rsp\ncall", "jmp *SLOT(%rip)"),
         "aarch64" => ("mov x0, sp\nb", "adrp x16, SLOT\nldr x16, [x16, :lo12:SLOT]\nbr x16"),
         other => return Err(Error::Request(format!("programs cannot be built on {other}"))),
     };
-    let runtime = env::current_exe().map_err(cannot("find", Path::new("cuda2wasm itself")))?;
     let mut assembly = Assembly::default();
-    assembly.line(".section .interp,\"a\"");
-    assembly.bytes(&loader(&runtime)?);
-    assembly.define(".rodata", "__cuda2wasm_runtime");
-    assembly.bytes(runtime.as_os_str().as_bytes());
-    assembly.define(".text", "__cuda2wasm_start");
-    assembly.line(&format!("{start} __cuda2wasm_hand_over"));
-
     let functions: Vec<_> = cuda2wasm_cudart::function_names().collect();
     let names = assembly.constant(functions.join(" ").as_bytes());
-    assembly.line(&format!(".data\n.balign 8\n.globl {TABLES}\n{TABLES}:"));
-    assembly.line(&format!(".quad {PROTOCOL}, main, {names}, .Lslots"));
+    if is_library {
+        assembly.define(".data", "__cuda2wasm_library");
+    } else {
+        add_launcher(&mut assembly, start)?;
+        assembly.line(&format!(".data\n.balign 8\n.globl {TABLES}\n{TABLES}:"));
+    }
+    let main = if is_library { "0" } else { "main" };
+    assembly.line(&format!(".quad {PROTOCOL}, 0, .Lslots, {names}, {main}"));
     assembly.line(".quad __cuda2wasm_symbols, __cuda2wasm_symbols_end");
     assembly.line(".quad __cuda2wasm_constructors, __cuda2wasm_constructors_end");
     assembly.line(&format!(".Lslots: .zero {}", 8 * functions.len()));
@@ -146,6 +149,18 @@ fn launcher_tables() -> Result<Assembly> {
         assembly.line(&jump.replace("SLOT", &format!(".Lslots+{}", 8 * index)));
     }
     Ok(assembly)
+}
+
+/// Lets a shared object be executed. `call` passes the stack to the function that follows it.
+fn add_launcher(assembly: &mut Assembly, call: &str) -> Result<()> {
+    let runtime = env::current_exe().map_err(cannot("find", Path::new("cuda2wasm itself")))?;
+    assembly.line(".section .interp,\"a\"");
+    assembly.bytes(&loader(&runtime)?);
+    assembly.define(".rodata", "__cuda2wasm_runtime");
+    assembly.bytes(runtime.as_os_str().as_bytes());
+    assembly.define(".text", "__cuda2wasm_start");
+    assembly.line(&format!("{call} __cuda2wasm_hand_over"));
+    Ok(())
 }
 
 /// The path of the dynamic loader that starts an executable.

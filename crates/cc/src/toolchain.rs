@@ -101,7 +101,8 @@ impl<'a> Toolchain<'a> {
     fn prelude(&self) -> String {
         let source = &self.line.device.source;
         let names = source.defines.iter().filter_map(|define| define.split(['=', '(']).next());
-        let hidden = names.filter(|name| !name.starts_with('_') && *name != "NDEBUG");
+        let is_for_us = |name: &str| name.starts_with("CUDA_API_") || name == "NDEBUG";
+        let hidden = names.filter(|name| !name.starts_with('_') && !is_for_us(name));
         let mut text = String::from("#pragma GCC system_header\n#define __CUDACC__ 1\n");
         text += &format!("#define __CUDA_ARCH_LIST__ {}\n", source.arch * 10);
         text.extend(Marker::of_cuda().map(|word| format!("#define {word} {word}\n")));

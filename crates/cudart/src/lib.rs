@@ -6,7 +6,7 @@
 //!
 //! Work on any stream is done before the call that queues it returns.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", target_env = "gnu"))]
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, reason = "CUDA's names")]
 
 mod blas;

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::{fs, io, process, ptr, slice};
+use std::{fs, io, iter, process, ptr, slice};
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
@@ -15,21 +15,25 @@ use crate::{LIBRARIES, Settings, c, checking, printing};
 /// The symbol by which a program describes itself.
 pub const TABLES: &str = "__cuda2wasm_tables";
 /// The first word there. It changes whenever a program that was built earlier would not work.
-pub const PROTOCOL: usize = 1;
+pub const PROTOCOL: usize = 2;
 
 static LOADED: OnceLock<(Settings, Vec<Symbol>)> = OnceLock::new();
 
 /// `main`, or a constructor, whose result means nothing.
 type Entry = unsafe extern "C" fn(c_int, *mut *mut c_char, *mut *mut c_char) -> c_int;
 
+/// Those of a program, or of one of its shared libraries.
 #[repr(C)]
 struct Tables {
     protocol: usize,
-    main: Entry,
+    /// The program's come first, and then each library's before those that it needs.
+    next: Option<&'static Tables>,
+    /// Where the address of each function goes.
+    slots: *mut usize,
     /// The functions that it may call, parted by spaces.
     names: *const c_char,
-    /// Where the address of each goes.
-    slots: *mut usize,
+    /// A library has none.
+    main: Option<Entry>,
     rows: Table<Row>,
     constructors: Table<Entry>,
 }
@@ -53,6 +57,39 @@ struct Image {
     unit: *const c_char,
     wasm: *const u8,
     wasm_size: usize,
+}
+
+impl Tables {
+    fn with_libraries(&'static self) -> impl Iterator<Item = &'static Self> {
+        iter::successors(Some(self), |tables| tables.next)
+    }
+
+    /// Fills its slots, unless it names a function that is not among `addresses`.
+    fn bind(&self, addresses: &HashMap<&str, usize>) -> Option<()> {
+        // SAFETY: `cc` wrote the names, and a slot for each.
+        unsafe {
+            let names = CStr::from_ptr(self.names).to_string_lossy();
+            for (index, name) in names.split(' ').enumerate() {
+                self.slots.add(index).write(*addresses.get(name)?);
+            }
+        }
+        Some(())
+    }
+}
+
+impl Row {
+    fn symbol(&self) -> Symbol {
+        // SAFETY: `cc` wrote these texts and bytes, which stay mapped.
+        unsafe {
+            Symbol {
+                kind: self.kind,
+                address: self.address,
+                name: CStr::from_ptr(self.name).to_string_lossy().into(),
+                unit: CStr::from_ptr(self.image.unit).to_bytes(),
+                wasm: slice::from_raw_parts(self.image.wasm, self.image.wasm_size),
+            }
+        }
+    }
 }
 
 impl<T> Table<T> {
@@ -80,7 +117,10 @@ pub enum LoadError {
 }
 
 /// A program that is ready to run.
-pub struct Program(&'static Tables);
+pub struct Program {
+    tables: &'static Tables,
+    main: Entry,
+}
 
 impl Program {
     /// Loads what `cuda2wasm cc` built, after which its file may be removed.
@@ -92,33 +132,24 @@ impl Program {
         let addresses: HashMap<_, _> = calls.map(|call| (call.name, call.address)).collect();
         let other_version = || LoadError::Version(path.into());
         // SAFETY: by the contract, its tables are as described above. It is never unloaded.
-        let (tables, symbols) = unsafe {
+        let tables = unsafe {
             let library = Library::open(Some(Path::new(".").join(path)), RTLD_NOW | RTLD_GLOBAL)?;
             let tables = *library.get::<*const Tables>(TABLES)?;
             library.into_raw();
             if (*tables).protocol != PROTOCOL {
                 return Err(other_version());
             }
-            let tables = &*tables;
-            for (index, name) in
-                CStr::from_ptr(tables.names).to_string_lossy().split(' ').enumerate()
-            {
-                tables.slots.add(index).write(*addresses.get(name).ok_or_else(other_version)?);
-            }
-            let symbols = tables.rows.entries().iter().map(|row| Symbol {
-                kind: row.kind,
-                address: row.address,
-                name: CStr::from_ptr(row.name).to_string_lossy().into(),
-                unit: CStr::from_ptr(row.image.unit).to_bytes(),
-                wasm: slice::from_raw_parts(row.image.wasm, row.image.wasm_size),
-            });
-            (tables, symbols.collect())
+            &*tables
         };
+        let main = tables.main.ok_or_else(other_version)?;
+        tables.with_libraries().try_for_each(|it| it.bind(&addresses)).ok_or_else(other_version)?;
+        let rows = tables.with_libraries().flat_map(|tables| tables.rows.entries());
+        let symbols = rows.map(Row::symbol).collect();
         if let Some(observer) = settings.observer {
-            checking::start(observer, fs::File::open(path)?, tables.main as usize);
+            checking::start(observer, fs::File::open(path)?, main as usize);
         }
         LOADED.set((settings, symbols)).map_err(|_| LoadError::Second)?;
-        Ok(Self(tables))
+        Ok(Self { tables, main })
     }
 
     /// Runs its constructors and `main`, whose first argument is its name, and then exits.
@@ -132,6 +163,7 @@ impl Program {
         let mut pointers: Vec<_> = texts.map(|text| text.unwrap_or_default().into_raw()).collect();
         let count = pointers.len() as c_int;
         pointers.push(ptr::null_mut());
+        let parts: Vec<_> = self.tables.with_libraries().collect();
         // SAFETY: these are the arguments that C promises, and `load`'s caller trusts the program.
         unsafe {
             // Rust ignores this signal, and a C program expects it to be fatal.
@@ -143,10 +175,10 @@ impl Program {
                 program_invocation_short_name = if slash.is_null() { name } else { slash.add(1) };
             }
             libc::atexit(printing::release);
-            for constructor in self.0.constructors.entries() {
+            for constructor in parts.iter().rev().flat_map(|part| part.constructors.entries()) {
                 constructor(count, pointers.as_mut_ptr(), environ);
             }
-            process::exit((self.0.main)(count, pointers.as_mut_ptr(), environ))
+            process::exit((self.main)(count, pointers.as_mut_ptr(), environ))
         }
     }
 }

@@ -3,7 +3,7 @@
 mod bench;
 mod check;
 mod devices;
-#[cfg_attr(not(target_os = "linux"), path = "no_program.rs")]
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "no_program.rs")]
 pub(crate) mod program;
 mod run;
 mod suite;

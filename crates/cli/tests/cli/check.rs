@@ -150,7 +150,7 @@ fn lanes_meet_again_after_a_branch_and_wide_accesses_go_in_parts() {
     assert_eq!(costs(source, "--grid 1 --block 32 out=zeros:32"), expected);
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
 fn a_program_has_findings_in_host_and_device_code_however_it_ends() {
     let folder = Folder::with(

@@ -5,7 +5,7 @@ mod check;
 mod commands;
 mod files;
 mod npy;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod programs;
 mod suite;
 mod values;

@@ -39,7 +39,7 @@ macro_rules! self_checking {
     )*};
 }
 
-self_checking!(kernels memory errors streams library textures cublas curand);
+self_checking!(kernels memory errors streams graphs library textures cublas curand);
 
 #[test]
 fn run_passes_arguments_and_the_exit_code_and_rebuilds_only_what_has_changed() {
@@ -133,6 +133,22 @@ fn an_object_from_a_plain_compiler_can_be_linked() {
     assert!(compiled.unwrap().success());
     let line = "cc -include show.h src/k.cu main.o -run --run-args -n,1,2";
     assert_eq!(folder.exits(0, line).stdout, "1 23\n");
+}
+
+#[test]
+fn a_shared_library_works_in_a_program_that_is_linked_with_it() {
+    let folder = Folder::with(
+        r#"__managed__ int base = 40;
+        __global__ void show(int x) { printf("%d\n", base + x); }
+        static int raised = ++base;"#,
+    );
+    folder.write("main.cu", "__global__ void show(int);\nint main() { show<<<1, 1>>>(1); }");
+    folder.exits(0, "cc -shared -Xcompiler -fPIC k.cu -o libk.so");
+    assert_eq!(folder.exits(0, "cc main.cu -L. -lk -Xlinker -rpath,$ORIGIN -run").stdout, "42\n");
+    let mut other = Command::new("sh");
+    other.args(["-c", ":"]).env("LD_PRELOAD", "./libk.so").current_dir(folder.path(""));
+    let Output { status, stderr, .. } = other.output().unwrap();
+    assert!(!status.success() && String::from_utf8(stderr).unwrap().contains("works only in"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `cuda2wasm check`
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod program;
 
 use std::sync::Mutex;
@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use cuda2wasm_checker::{Progress, Report};
 use cuda2wasm_runtime::{Backend, Builder, Error, Output};
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 use program::check as check_program;
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 use super::program::refuse as check_program;
 use crate::args::Check;
 use crate::console;
