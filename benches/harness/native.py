@@ -1,14 +1,39 @@
 """The loops of native.c, compiled for this very machine."""
 
 import ctypes
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
+from case import Case
+from catalogue import Kernel
 from runner import Job, output_of, wall_ms, warm_median
 
 KERNELS = ("vector_add", "saxpy")
+COPIES = 6
 FLAGS = ("-O3", "-march=native", "-fopenmp", "-shared", "-fPIC")
+
+
+def past_the_cache(kernel: Kernel) -> Kernel:
+    """The same launch on several copies of its data. A grid that strides keeps its size."""
+
+    def case(rng: Generator) -> Case:
+        small = kernel.case(rng)
+        count, (blocks,), (threads,) = int(small.args["n"]), small.grid, small.block
+        args = {
+            name: np.tile(value, COPIES) if isinstance(value, np.ndarray) else value
+            for name, value in small.args.items()
+        }
+        return replace(
+            small,
+            grid=(blocks * COPIES if blocks * threads >= count else blocks,),
+            args=args | {"n": count * COPIES},
+            expected={name: np.tile(value, COPIES) for name, value in small.expected.items()},
+        )
+
+    return replace(kernel, name=f"{kernel.name} x{COPIES}", case=case)
 
 
 class NativeLoop:

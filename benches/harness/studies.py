@@ -64,9 +64,10 @@ def bandwidth(setting: Setting) -> Table:
         megabytes = STREAMS * row.job.case.buffer(output).nbytes / 1e6
         return ", ".join(f"{name} {megabytes / ms:.1f} GB/s" for name, ms in row.ms.items())
 
+    kernels = named(*native.KERNELS)
     return Table(
-        "Streaming kernels against native loops",
-        named(*native.KERNELS),
+        "Streaming kernels against native loops, at their usual sizes and past the cache",
+        kernels + [native.past_the_cache(kernel) for kernel in kernels],
         {"native": native.NativeLoop, "cuda2wasm": setting.product()},
         {"of native": speed("cuda2wasm", "native")},
         rates,
