@@ -10,6 +10,13 @@
 // Where `cuda2wasm` was when it built the program.
 extern const char __cuda2wasm_runtime[];
 
+// Calls `main` or a constructor. This file has no unwind tables, so an exception that the program
+// does not catch ends here, with C++'s usual message, and never meets the runtime's frames.
+int __cuda2wasm_call(int (*entry)(int, char**, char**), int count, char** words, char** variables) {
+    volatile int result = entry(count, words, variables);
+    return result;
+}
+
 // A process starts with the number of its arguments on the stack, and then the arguments.
 void __cuda2wasm_hand_over(long* stack) {
     static char self[4096];

@@ -67,6 +67,7 @@ pub(crate) fn program(
 fn compile_c(tools: &Toolchain, name: &str, text: &str) -> Result<PathBuf> {
     let (source, mut command) = (tools.write(name, text)?, tools.plain());
     let object = source.with_extension("o");
+    command.args(["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]);
     command.args(["-w", "-fPIC", "-x", "c", "-c"]).arg(source).arg("-o").arg(&object);
     run(&mut command, || format!("compile its own {name}")).map(|()| object)
 }
@@ -139,7 +140,7 @@ fn tables(is_library: bool) -> Result<Assembly> {
         add_launcher(&mut assembly, start)?;
         assembly.line(&format!(".data\n.balign 8\n.globl {TABLES}\n{TABLES}:"));
     }
-    let main = if is_library { "0" } else { "main" };
+    let main = if is_library { "0, 0" } else { "main, __cuda2wasm_call" };
     assembly.line(&format!(".quad {PROTOCOL}, 0, .Lslots, {names}, {main}"));
     assembly.line(".quad __cuda2wasm_symbols, __cuda2wasm_symbols_end");
     assembly.line(".quad __cuda2wasm_constructors, __cuda2wasm_constructors_end");

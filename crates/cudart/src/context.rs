@@ -40,7 +40,7 @@ impl Context {
     fn open() -> Result<Self, Error> {
         let gpu = Gpu::open(program::settings())?;
         let symbols = Symbols::load(&gpu, program::symbols())?;
-        let memory = Memory::new(symbols.variables());
+        let memory = Memory::new(&symbols);
         Ok(Self { gpu, memory, symbols })
     }
 

@@ -9,6 +9,7 @@ use cuda2wasm_runtime::Buffer;
 
 use crate::error::{Result, cudaError, require};
 use crate::gpu::Gpu;
+use crate::symbols::Symbols;
 use crate::{checking, lock};
 
 /// Where memory came from. All but `Registered` is in the device, and both sides can reach it.
@@ -65,15 +66,21 @@ impl Drop for Block {
 pub(crate) struct Memory {
     /// By address.
     blocks: Mutex<BTreeMap<usize, Block>>,
+    /// The data of modules. A pointer there that is in no block is to a literal or a local `static`.
+    images: Vec<Range<usize>>,
     /// The device's copies of registered memory, by the host's address.
     mirrors: Mutex<BTreeMap<usize, Range<usize>>>,
 }
 
 impl Memory {
-    pub fn new(variables: impl Iterator<Item = Range<usize>>) -> Self {
+    pub fn new(symbols: &Symbols) -> Self {
         let block = |size| Block::new(size, Space::Variable, None);
-        let blocks = variables.map(|range| (range.start, block(range.len()))).collect();
-        Self { blocks: Mutex::new(blocks), mirrors: Mutex::default() }
+        let blocks = symbols.variables().map(|range| (range.start, block(range.len()))).collect();
+        Self {
+            blocks: Mutex::new(blocks),
+            images: symbols.images().collect(),
+            mirrors: Mutex::default(),
+        }
     }
 
     /// No bytes are at the null address.
@@ -142,8 +149,10 @@ impl Memory {
     /// The block that holds `address`.
     pub fn find(&self, address: usize) -> Option<(Range<usize>, Space)> {
         let blocks = lock(&self.blocks);
-        let (&start, block) = blocks.range(..=address).next_back()?;
-        (address - start < block.size).then_some((start..start + block.size, block.space))
+        let before = blocks.range(..=address).next_back();
+        let before = before.map(|(&start, block)| (start..start + block.size, block.space));
+        let images = self.images.iter().map(|image| (image.clone(), Space::Variable));
+        before.into_iter().chain(images).find(|(range, _)| range.contains(&address))
     }
 
     /// Checks that some bytes are all in one block.

@@ -22,6 +22,9 @@ static LOADED: OnceLock<(Settings, Vec<Symbol>)> = OnceLock::new();
 /// `main`, or a constructor, whose result means nothing.
 type Entry = unsafe extern "C" fn(c_int, *mut *mut c_char, *mut *mut c_char) -> c_int;
 
+/// Calls an [`Entry`], and keeps its exceptions from Rust.
+type Caller = unsafe extern "C" fn(Entry, c_int, *mut *mut c_char, *mut *mut c_char) -> c_int;
+
 /// Those of a program, or of one of its shared libraries.
 #[repr(C)]
 struct Tables {
@@ -32,8 +35,9 @@ struct Tables {
     slots: *mut usize,
     /// The functions that it may call, parted by spaces.
     names: *const c_char,
-    /// A library has none.
+    /// A library has neither of these.
     main: Option<Entry>,
+    call: Option<Caller>,
     rows: Table<Row>,
     constructors: Table<Entry>,
 }
@@ -120,6 +124,7 @@ pub enum LoadError {
 pub struct Program {
     tables: &'static Tables,
     main: Entry,
+    call: Caller,
 }
 
 impl Program {
@@ -141,7 +146,7 @@ impl Program {
             }
             &*tables
         };
-        let main = tables.main.ok_or_else(other_version)?;
+        let (main, call) = tables.main.zip(tables.call).ok_or_else(other_version)?;
         tables.with_libraries().try_for_each(|it| it.bind(&addresses)).ok_or_else(other_version)?;
         let rows = tables.with_libraries().flat_map(|tables| tables.rows.entries());
         let symbols = rows.map(Row::symbol).collect();
@@ -149,7 +154,7 @@ impl Program {
             checking::start(observer, fs::File::open(path)?, main as usize);
         }
         LOADED.set((settings, symbols)).map_err(|_| LoadError::Second)?;
-        Ok(Self { tables, main })
+        Ok(Self { tables, main, call })
     }
 
     /// Runs its constructors and `main`, whose first argument is its name, and then exits.
@@ -175,10 +180,10 @@ impl Program {
                 program_invocation_short_name = if slash.is_null() { name } else { slash.add(1) };
             }
             libc::atexit(printing::release);
-            for constructor in parts.iter().rev().flat_map(|part| part.constructors.entries()) {
-                constructor(count, pointers.as_mut_ptr(), environ);
+            for &constructor in parts.iter().rev().flat_map(|part| part.constructors.entries()) {
+                (self.call)(constructor, count, pointers.as_mut_ptr(), environ);
             }
-            process::exit((self.main)(count, pointers.as_mut_ptr(), environ))
+            process::exit((self.call)(self.main, count, pointers.as_mut_ptr(), environ))
         }
     }
 }

@@ -117,6 +117,12 @@ impl Symbols {
         self.variables.values().cloned()
     }
 
+    /// Where each module has its data.
+    pub fn images(&self) -> impl Iterator<Item = Range<usize>> {
+        let ranges = self.modules.values().map(|(_, module)| module.data_addresses());
+        ranges.map(|range| range.start as usize..range.end as usize)
+    }
+
     pub fn reset(&self, gpu: &Gpu) {
         for (&start, (size, value)) in &self.first_values {
             // SAFETY: a variable has `size` bytes for as long as its module is loaded.

@@ -1,6 +1,7 @@
 //! Compiled code on a device, with its variables.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "compiler")]
@@ -83,6 +84,11 @@ impl Module {
             Some((allocation, _)) => allocation.address(),
             None => self.0.globals_address + u64::from(self.variables()[index].offset),
         }
+    }
+
+    /// The addresses of its data, which has its string literals too.
+    pub fn data_addresses(&self) -> Range<u64> {
+        self.0.globals_address..self.0.globals_address + lock(&self.0.globals).len() as u64
     }
 
     /// A copy of a variable, as elements of any type whose size divides its own.

@@ -152,6 +152,14 @@ fn a_shared_library_works_in_a_program_that_is_linked_with_it() {
 }
 
 #[test]
+fn an_exception_that_nothing_catches_is_shown() {
+    let folder =
+        Folder::with("#include <stdexcept>\nint main() { throw std::logic_error(\"lost\"); }");
+    let Output { status, stderr, .. } = folder.command("run k.cu").output().unwrap();
+    assert!(!status.success() && String::from_utf8(stderr).unwrap().contains("what():  lost"));
+}
+
+#[test]
 fn a_failed_build_names_its_cause() {
     let folder =
         Folder::with("__global__ void k() {\n\n  missing(); }\nint main() {\n  k<<<1,\n1>>>(); }");

@@ -11,6 +11,7 @@ struct Node { Node* next; int value; };
 
 __global__ void weigh() { atomicAdd(&total, tables::weights[threadIdx.x]); }
 __global__ void count() { history[1] = counter++; }
+__global__ void name(const char** text) { *text = "literal"; }
 __global__ void follow(Node* node) { node->value = node->next->value; }
 __global__ void increment(int* values) { values[threadIdx.x]++; }
 __global__ void number(char* rows, size_t pitch) {
@@ -42,6 +43,11 @@ void variables() {
     count<<<1, 1>>>();
     OK(cudaDeviceSynchronize());
     EXPECT(counter == 42 && history[1] == 41 && sizeof history == 12);
+    const char** text = managed<const char*>(1);
+    char copied[8];
+    name<<<1, 1>>>(text);
+    OK(cudaMemcpy(copied, fetch(text), sizeof copied, cudaMemcpyDeviceToHost));
+    EXPECT(!strcmp(copied, "literal"));
 }
 
 void shared_with_the_host() {
