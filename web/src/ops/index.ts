@@ -4,7 +4,7 @@ import { Resource, type Device, type TypedArrayType } from "cuda2wasm";
 import { loadLibrary, type Library } from "./library.ts";
 import { matricesOf, multiply, type GemmOptions } from "./matrix.ts";
 import { consume, finish, linesOf, reduce, suitsBlocks, type Lines } from "./reduce.ts";
-import { fourAxes, slidesOver, type Pair, type Sliding } from "./sliding.ts";
+import { FEW_FILTERS, deal, fourAxes, slidesOver, type Pair, type Sliding } from "./sliding.ts";
 import { Tensor, count, need, sameShape, show, type FloatArray, type Shape } from "./tensor.ts";
 
 export { Tensor, type FloatArray, type GemmOptions, type Pair, type Shape, type Sliding };
@@ -227,12 +227,15 @@ export class Ops<T extends FloatArray = Float32Array> extends Resource {
       `\`conv2d\` needs a bias of [${filters}], and was given ${show(bias.shape)}`,
     );
     const [down, across] = slidesOver(image, window, options);
-    const inputs = [images.buffer, weights.buffer, bias.buffer];
-    return this.#library.produce(
-      "conv2d",
-      [batch, filters, down.output, across.output],
-      [batch, filters, down.output * across.output],
-      (out) => [...inputs, out, channels, filters, down, across],
+    const dealt = deal(this.#library, images, batch * channels, down, across);
+    const inputs = [dealt.buffer, weights.buffer, bias.buffer];
+    return consume(dealt, () =>
+      this.#library.produce(
+        filters < FEW_FILTERS ? "conv2d_by_filter" : "conv2d",
+        [batch, filters, down.output, across.output],
+        [batch, filters, down.output * across.output],
+        (out) => [...inputs, out, channels, filters, down, across],
+      ),
     );
   }
 

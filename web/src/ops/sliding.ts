@@ -1,6 +1,10 @@
 /** Windows that move over images. */
 
-import { isSize, need, show, type Shape } from "./tensor.ts";
+import type { Library } from "./library.ts";
+import { isSize, need, show, type FloatArray, type Shape, type Tensor } from "./tensor.ts";
+
+/** With fewer filters than this, a thread that takes several at once would mostly work in vain. */
+export const FEW_FILTERS = 3;
 
 /** Down and across, or the same for both. */
 export type Pair = number | readonly [down: number, across: number];
@@ -49,3 +53,18 @@ export function slidesOver(image: Pair, windows: Pair, sliding: Sliding): [Slide
   };
   return [along(0), along(1)];
 }
+
+/** Padded images, in the order in which the kernels of a convolution read them. */
+export function deal<T extends FloatArray>(
+  library: Library<T>,
+  images: Tensor<T>,
+  planes: number,
+  down: Slide,
+  across: Slide,
+): Tensor<T> {
+  const shape = [planes * hands(down) * hands(across), dealt(down), dealt(across)];
+  return library.produce("deal", shape, shape, (out) => [images.buffer, out, down, across]);
+}
+
+const hands = ({ stride, window }: Slide) => Math.min(stride, window);
+const dealt = ({ output, window, stride }: Slide) => output + Math.floor((window - 1) / stride);

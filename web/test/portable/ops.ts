@@ -126,6 +126,8 @@ const CASES: Record<string, (context: Context) => Promise<void>> = {
         }),
       );
     await expect(ops.conv2d(x.tensor, w.tensor), [2, 5, 7, 7], convolved);
+    using first = ops.tensor([1, 3, 3, 2], (await w.tensor.download()).subarray(0, 18));
+    await expect(ops.conv2d(x.tensor, first), [2, 1, 7, 7], convolved);
     const strided = ops.conv2d(x.tensor, w.tensor, {
       bias: bias.tensor,
       stride: [2, 1],

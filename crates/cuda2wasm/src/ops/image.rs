@@ -3,6 +3,12 @@
 use super::{Float, MAX_ELEMENTS, Ops, Tensor, int};
 use crate::{Error, Result};
 
+/// With fewer filters than this, a thread that takes several at once would mostly work in vain.
+const FEW_FILTERS: usize = 3;
+
+/// The kernels' `Slide`: the input, output, window, stride and padding along one axis.
+type Slide = [i32; 5];
+
 /// How a window moves over an image. Each pair is down, then across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sliding {
@@ -18,8 +24,8 @@ impl Sliding {
         Self { stride: [stride; 2], padding: [padding; 2] }
     }
 
-    /// The output's height and width, and the kernels' `Slide` for each.
-    fn over(self, image: [usize; 2], window: [usize; 2]) -> Result<([usize; 2], [[i32; 5]; 2])> {
+    /// The output's height and width, and the slide along each.
+    fn over(self, image: [usize; 2], window: [usize; 2]) -> Result<([usize; 2], [Slide; 2])> {
         let Self { stride, padding } = self;
         let padded = [0, 1].map(|axis| padding[axis].saturating_mul(2).saturating_add(image[axis]));
         for axis in 0..2 {
@@ -86,9 +92,30 @@ impl Ops {
         );
         let ([height, width], [down, across]) = sliding.over(image, window)?;
         let mut out = self.allocate::<T>(&[batch, filters, height, width])?;
+        let dealt = self.deal(images, batch * channels, down, across)?;
         let arguments =
-            (&**images, &**weights, &**bias, &mut *out, int(channels), int(filters), down, across);
-        self.launch::<T>("conv2d", &[batch, filters, height * width], arguments)?;
+            (&*dealt, &**weights, &**bias, &mut *out, int(channels), int(filters), down, across);
+        let name = if filters < FEW_FILTERS { "conv2d_by_filter" } else { "conv2d" };
+        self.launch::<T>(name, &[batch, filters, height * width], arguments)?;
+        Ok(out)
+    }
+
+    /// Padded images, in the order in which the kernels of a convolution read them.
+    fn deal<T: Float>(
+        &self,
+        images: &Tensor<T>,
+        planes: usize,
+        down: Slide,
+        across: Slide,
+    ) -> Result<Tensor<T>> {
+        let hands = |slide: Slide| {
+            let [_, output, window, stride, _] = slide.map(|size| size as usize);
+            (stride.min(window), output + (window - 1) / stride)
+        };
+        let [(hands_down, rows), (hands_across, columns)] = [down, across].map(hands);
+        let mut out = self.allocate::<T>(&[planes, hands_down, hands_across, rows, columns])?;
+        let extents = [planes * hands_down * hands_across, rows, columns];
+        self.launch::<T>("deal", &extents, (&**images, &mut *out, down, across))?;
         Ok(out)
     }
 

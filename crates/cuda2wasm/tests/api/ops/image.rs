@@ -19,7 +19,11 @@ impl Geometry {
             window,
             sliding: Sliding { stride, padding },
         });
-        geometries.prop_filter("the window must fit", |it| it.output().iter().all(|&size| size > 0))
+        let fitting = geometries
+            .prop_filter("the window must fit", |it| it.output().iter().all(|&size| size > 0));
+        // A block goes over this window in several rounds.
+        let sliding = Sliding { stride: [1, 7], padding: [0, 2] };
+        prop_oneof![6 => fitting, 1 => Just(Self { image: [2, 400], window: [1, 290], sliding })]
     }
 
     fn output(&self) -> [usize; 2] {
