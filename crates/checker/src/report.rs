@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use cuda2wasm_compiler::Files;
-use cuda2wasm_ir::{Diagnostic, SourceFile, SourceMap, Span};
+use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::Cost;
@@ -160,14 +160,10 @@ impl Finding {
         let places = self.location.iter().chain(self.related.iter().map(|other| &other.location));
         for Location { file, line, .. } in places.skip(self.spans.len()) {
             let Ok(bytes) = files.read(file) else { break };
-            let text = SourceFile::decode(&bytes);
-            let mut lines = text.split_inclusive('\n');
-            let before: usize =
-                lines.by_ref().take(line.saturating_sub(1) as usize).map(str::len).sum();
-            let Some(own) = lines.next() else { break };
-            let ends = [own.len() - own.trim_start().len(), own.trim_end().len()];
-            let first = Arc::make_mut(&mut self.sources).add_file(file.clone(), text.into(), false);
-            let [start, end] = ends.map(|within| first + (before + within) as u32);
+            let sources = Arc::make_mut(&mut self.sources);
+            let Some((first, text)) = sources.add_for_line(file, &bytes, *line) else { break };
+            let ends = [text.len() - text.trim_start().len(), text.trim_end().len()];
+            let [start, end] = ends.map(|within| first + within as u32);
             self.spans.push(Span { start, end, ..Span::default() });
         }
         self

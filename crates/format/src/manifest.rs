@@ -1,5 +1,7 @@
 //! What a module says about itself, stored as JSON in a custom section.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{DataType, Param};
@@ -185,6 +187,23 @@ pub enum Cause {
     SplitWait,
     /// The host set the launch's stop flag.
     Stopped,
+}
+
+/// What the kernel did, such as `reached a trap`.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Access => "made an out-of-bounds or misaligned memory access",
+            Self::Assert(expression) => return write!(f, "failed the assertion `{expression}`"),
+            Self::Trap => "reached a trap",
+            Self::StackOverflow => "had a stack overflow",
+            Self::Deadlock => "reached a deadlock",
+            Self::SplitWait => {
+                "waits for a thread in another branch, which only the wasm back end can do"
+            }
+            Self::Stopped => "was stopped",
+        })
+    }
 }
 
 /// Same-length edits to the module's bytes, by the feature that each group needs.

@@ -89,6 +89,15 @@ impl SourceMap {
         start
     }
 
+    /// Adds a file that a message points into, and gives the offset and the text of one of its
+    /// lines, counted from 1.
+    pub fn add_for_line(&mut self, name: &str, bytes: &[u8], line: u32) -> Option<(u32, &str)> {
+        let start = self.add_file(name.into(), SourceFile::decode(bytes).into(), false);
+        let mut lines = self.files.last()?.text.split_inclusive('\n');
+        let before: usize = lines.by_ref().take(line.checked_sub(1)? as usize).map(str::len).sum();
+        Some((start + before as u32, lines.next()?))
+    }
+
     /// The files, in the order in which they were added.
     pub fn files(&self) -> &[SourceFile] {
         &self.files

@@ -8,7 +8,7 @@ use cuda2wasm_compiler::{Report, Source};
 use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_format::{Cause, Location, ReadError};
 #[cfg(feature = "compiler")]
-use cuda2wasm_ir::{Diagnostic, SourceFile, SourceMap, Span};
+use cuda2wasm_ir::{Diagnostic, SourceMap, Span};
 
 use crate::{Backend, Dim3};
 
@@ -204,16 +204,9 @@ impl Fault {
 
     fn summary(&self) -> String {
         let what = match (&self.cause, self.timeout) {
-            (Cause::Access, _) => "made an out-of-bounds or misaligned memory access".into(),
-            (Cause::Assert(expression), _) => format!("failed the assertion `{expression}`"),
-            (Cause::Trap, _) => "reached a trap".into(),
-            (Cause::StackOverflow, _) => "had a stack overflow".into(),
-            (Cause::Deadlock, _) => "reached a deadlock".into(),
-            (Cause::SplitWait, _) => {
-                "waits for a thread in another branch, which only the wasm back end can do".into()
-            }
             (Cause::Stopped, Some(limit)) => format!("timed out after {limit:?}"),
             (Cause::Stopped, None) => "overwrote its launch record and stopped".into(),
+            (cause, _) => cause.to_string(),
         };
         let thread = self.thread.map(|thread| format!(", thread {thread}")).unwrap_or_default();
         let others = match self.blocks {
@@ -255,13 +248,10 @@ impl Place {
         let Place { file, line, column } = self;
         let bytes =
             if file == source.name { source.text.into() } else { source.files.read(file).ok()? };
-        let text = SourceFile::decode(&bytes);
-        let lines_before = text.split_inclusive('\n').take(line.checked_sub(1)? as usize);
-        let line_start: usize = lines_before.map(str::len).sum();
-        let (within, _) = text[line_start..].char_indices().nth(column.checked_sub(1)? as usize)?;
         let mut sources = SourceMap::default();
-        let start =
-            sources.add_file(file.clone(), text.into(), false) + (line_start + within) as u32;
+        let (line_start, text) = sources.add_for_line(file, &bytes, *line)?;
+        let (within, _) = text.char_indices().nth(column.checked_sub(1)? as usize)?;
+        let start = line_start + within as u32;
         let span = Span { start, end: start, ..Span::default() };
         Some(Report::new(vec![Diagnostic::error(span, message)], sources.into()))
     }

@@ -98,15 +98,8 @@ fn run(
     let host = interp::Host { memory: &mut memory, base: BASE, print, stop };
     let (report, ending) = checker.run(subject, &launch, host, &mut |_| {});
 
-    let fault = ending.err().filter(|fault| fault.cause != Cause::Access).map(|fault| {
-        let what = match fault.cause {
-            Cause::Assert(expression) => format!("failed the assertion `{expression}`"),
-            Cause::StackOverflow => "had a stack overflow".into(),
-            Cause::Deadlock => "reached a deadlock".into(),
-            _ => "reached a trap".into(),
-        };
-        Diagnostic::error(fault.span, format!("the kernel {what}"))
-    });
+    let fault = (ending.err().filter(|fault| fault.cause != Cause::Access))
+        .map(|fault| Diagnostic::error(fault.span, format!("the kernel {}", fault.cause)));
     (report, fault)
 }
 
