@@ -74,7 +74,7 @@ fn load(wasm: &[u8], paths: &[String], options: &Options) -> Result<TokenStream,
     let absolute = absolute.map_err(|error| error.to_string())?;
     let (wasm, options) = (Literal::byte_string(wasm), quote_options(options));
     Ok(quote! {
-        const _FILES: &[(&str, &[u8])] = &[#((#paths, ::core::include_bytes!(#absolute))),*];
+        const _FILES: &[(&::core::primitive::str, &[u8])] = &[#((#paths, ::core::include_bytes!(#absolute))),*];
         ::cuda2wasm::__load_embedded!(device, #wasm, _FILES, #options)
     })
 }
@@ -190,7 +190,7 @@ mod tests {
             ("inner.h", "#define N 3"),
             ("unused.h", ""),
         ];
-        let code = expand_in(&files, quote!("k.cu", include_dirs = ["."],)).unwrap();
+        let code = expand_in(&files, quote!("k.cu", include_dirs = ["unused.h", "."],)).unwrap();
         let included = |name| {
             let mut calls = code.split("include_bytes").skip(1);
             calls.any(|call| call.split(')').next().unwrap().contains(name))

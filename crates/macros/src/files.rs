@@ -29,10 +29,12 @@ impl Recorder {
 
 impl Files for Recorder {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if !fs::metadata(path)?.is_file() {
-            return Err(io::ErrorKind::NotFound.into());
-        }
-        let bytes = fs::read(path)?;
+        // As for the runtime's `Disk`, which would bring an engine into the build.
+        let bytes = match fs::metadata(path) {
+            Ok(metadata) if metadata.is_file() => fs::read(path)?,
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
+            _ => return Err(io::ErrorKind::NotFound.into()),
+        };
         self.0.lock().expect(UNPOISONED).push(path.into());
         Ok(bytes)
     }

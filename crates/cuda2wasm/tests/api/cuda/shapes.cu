@@ -29,3 +29,7 @@ __global__ void load(int N, bool launch, int2 pair, const void* any, const int* 
 namespace ops {
 template <class T, int value> __global__ void fill(T* out) { out[threadIdx.x] = value; }
 }
+
+// This name hides one of Rust's own types from the generated code.
+struct str { int length; };
+__global__ void ignore(str) {}
