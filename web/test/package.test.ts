@@ -25,13 +25,13 @@ import { gzippedSize } from "./hosts/sizes.ts";
 const project = mkdtempSync(join(tmpdir(), "cuda2wasm ü "));
 after(() => rmSync(project, { recursive: true }));
 
-/** The README's block of code that starts with this comment. */
-function example(name: string): string {
-  const blocks = readFileSync(join(ROOT, "README.md"), "utf8").split(/^```.*\n/m);
-  return (
-    blocks.find((block) => block.startsWith(`// ${name}\n`)) ?? assert.fail(`there is no ${name}`)
-  );
+/** A page's block of code that starts with this text. */
+function codeIn(page: string, start: string): string {
+  const blocks = readFileSync(join(ROOT, page), "utf8").split(/^```.*\n/m);
+  return blocks.find((block) => block.startsWith(start)) ?? assert.fail(`${page} lacks ${start}`);
 }
+
+const example = (name: string) => codeIn("README.md", `// ${name}\n`);
 
 function write(files: Record<string, string>): void {
   for (const [path, text] of Object.entries(files)) {
@@ -73,6 +73,22 @@ test("the examples run in Node, which then exits by itself", () => {
   write({ "first.js": example("first.js"), "operators.js": example("operators.js") });
   assert.equal(output("node", "first.js"), "12,24,36\n");
   assert.equal(output("node", "operators.js"), "7,10,15,22 54\n");
+});
+
+test("the manual's examples run", () => {
+  write({
+    "manual.js": `import { createDevice } from "cuda2wasm";
+      import { compile } from "cuda2wasm/compiler";
+      const device = await createDevice();
+      ${codeIn("../docs/npm.md", "const x = device.upload")}
+      let source = '#include "tile.cuh"\\ntemplate <class T, int N> __global__ void sum(Tile* x) {}';
+      const text = "struct Tile { int cells[TILE]; };";
+      ${codeIn("../docs/npm.md", "const wasm = await compile")}
+      console.log((await device.load(wasm)).kernels[0].name);
+      source = ${JSON.stringify(codeIn("../docs/checker.md", "__global__ void reverse"))};
+      ${codeIn("../docs/checker.md", "import { check }")}`,
+  });
+  assert.equal(output("node", "manual.js"), "0,5\nsum<float, 256>\nrace\n");
 });
 
 test("a buffer that is never disposed of is freed in the end", () => {

@@ -92,6 +92,15 @@ pub use cuda2wasm_runtime::{
 #[cfg(feature = "compiler")]
 pub use cuda2wasm_runtime::{Check, Disk};
 
-#[cfg(all(doctest, feature = "macros"))]
-#[doc = include_str!("../../../docs/rust.md")]
-struct Guide;
+/// Runs the manual's examples. In these pages, a block with no language counts as Rust.
+#[cfg(all(doctest, feature = "compiler", feature = "macros"))]
+mod manual {
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../../docs/rust.md")]
+    struct Rust;
+    #[doc = include_str!("../../../docs/operators.md")]
+    struct Operators;
+    #[doc = include_str!("../../../docs/checker.md")]
+    struct Checker;
+}

@@ -14,7 +14,7 @@ fn results(folder: &Folder, code: i32, line: &str) -> Vec<Value> {
     json["results"].as_array().unwrap().clone()
 }
 
-fn is_present(folder: &Folder, backend: &str) -> bool {
+pub(crate) fn is_present(folder: &Folder, backend: &str) -> bool {
     let listing = folder.exits(0, "devices").stdout;
     listing.lines().any(|line| line.starts_with(backend) && !line.contains("unavailable"))
 }

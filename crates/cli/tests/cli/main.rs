@@ -4,6 +4,7 @@ mod backends;
 mod check;
 mod commands;
 mod files;
+mod manual;
 mod npy;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod programs;
