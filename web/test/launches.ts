@@ -13,18 +13,27 @@ const names = chosenHosts().filter((name) => {
 });
 const hosts = await Promise.all(names.map(async (name) => ({ name, host: await openHost(name) })));
 
+interface Request {
+  options: CompileOptions & { name: string };
+  job: Job;
+  /** Grows on a busy machine. WebGPU needs no more, as it counts a loop's turns. */
+  wasmTimeout: number;
+}
+
 /** What the launch leaves on each host. */
-async function answer({ options, job }: { options: CompileOptions & { name: string }; job: Job }) {
+async function answer({ options, job, wasmTimeout }: Request) {
   const wasm = await compile(readFileSync(options.name), { ...options, headers: readHeader });
-  const data = [Buffer.from(wasm).toString("hex"), job];
+  const hex = Buffer.from(wasm).toString("hex");
+  const jobs = { webgpu: job, wasm: { ...job, launch: { ...job.launch, timeout: wasmTimeout } } };
   return Promise.all(
     hosts.map(async ({ name, host }) => {
-      const outcome = await host.call<Outcome>("launch", data).catch((error) => {
+      const { backend } = HOSTS[name].options;
+      const outcome = await host.call<Outcome>("launch", [hex, jobs[backend]]).catch((error) => {
         throw new Error(`on ${name}: ${error.stack}`);
       });
       return {
         host: name,
-        backend: HOSTS[name].options.backend,
+        backend,
         isolated: HOSTS[name].isolated,
         ...outcome,
       };

@@ -24,6 +24,7 @@ pub use run::Way;
 use self::expectation::Expectation;
 use self::formula::Formula;
 
+/// Turns a kernel that would hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A test, read from its file.
@@ -66,7 +67,7 @@ struct Launch {
 }
 
 impl Launch {
-    /// Calls `check` with the launch's time limit, or else one that turns a hang into a failure.
+    /// Calls `check` with the launch's time limit, or else [`PATIENCE`].
     ///
     /// On a busy machine, a limit that must pass may do so before the endless loop is reached. So
     /// such a launch gets longer ones before it fails.

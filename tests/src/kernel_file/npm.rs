@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 use std::sync::LazyLock;
-use std::time::Duration;
 use std::{env, mem};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -17,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::run::with_given;
-use super::{KernelFile, Launch};
+use super::{KernelFile, Launch, PATIENCE};
 use crate::helper::Helper;
 
 /// The folder of the built package.
@@ -86,9 +85,11 @@ fn check_launch(file: &KernelFile, launch: &Launch, device: &Device) -> Result<(
             .and_then(|ran| if ran { check_results(launch, &bindings, outcome) } else { Ok(()) });
         checked.with_context(|| format!("on {}", outcome.host))
     };
+    let (options, job) =
+        (options(file, &invocation), job(launch, &invocation, &bindings, &initial)?);
     launch.check_in_time(invocation.launch()?.timeout, |limit| {
-        let job = job(launch, &invocation, &bindings, &initial, limit)?;
-        let request = json!({ "options": options(file, &invocation), "job": job });
+        let milliseconds = limit.as_secs_f64() * 1000.0;
+        let request = json!({ "options": options, "job": job, "wasmTimeout": milliseconds });
         let outcomes =
             HOSTS.ask::<Result<Vec<Outcome>, String>>(&request)?.map_err(|e| anyhow!(e))?;
         ensure!(!outcomes.is_empty(), "there is no host");
@@ -118,7 +119,6 @@ fn job(
     invocation: &Invocation,
     bindings: &Bindings,
     initial: &BTreeMap<String, String>,
-    limit: Duration,
 ) -> Result<Value> {
     let (kernel, shape) = (bindings.kernel(), invocation.launch()?);
     let buffer = |array: &Array| {
@@ -135,7 +135,7 @@ fn job(
             "block": <[u32; 3]>::from(shape.block),
             "shared": shape.shared,
             "cooperative": shape.cooperative,
-            "timeout": limit.as_secs_f64() * 1000.0,
+            "timeout": shape.timeout.unwrap_or(PATIENCE).as_secs_f64() * 1000.0,
         },
         "arguments": Vec::from_iter(bindings.argument_bytes().iter().map(hex::encode)),
         "buffers": bindings.arrays().iter().map(buffer).collect::<Result<Vec<_>>>()?,
