@@ -24,6 +24,7 @@ use cuda2wasm_format::wgsl::Shaders;
 use cuda2wasm_ir::{Diagnostic, Function, Module, SourceMap, Span};
 use cuda2wasm_opt as opt;
 use cuda2wasm_parser as parser;
+pub use cuda2wasm_parser::preprocess::limits::SOURCE_BYTES as MAX_SOURCE_BYTES;
 pub use cuda2wasm_parser::preprocess::{Files, NoFiles, Options as SourceOptions};
 pub use report::Report;
 pub use stack::on_large_stack;

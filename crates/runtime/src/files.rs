@@ -1,8 +1,9 @@
 //! Headers from the file system.
 
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io::{self, Read};
 
-use cuda2wasm_compiler::Files;
+use cuda2wasm_compiler::{Files, MAX_SOURCE_BYTES};
 
 /// Lets source include headers from disk.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +14,12 @@ impl Files for Disk {
     /// may never end.
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match fs::metadata(path) {
-            Ok(metadata) if metadata.is_file() => fs::read(path),
+            Ok(metadata) if metadata.is_file() => {
+                // One byte past the limit is enough to be refused.
+                let size = MAX_SOURCE_BYTES as u64 + 1;
+                let mut bytes = Vec::with_capacity(metadata.len().min(size) as usize);
+                File::open(path)?.take(size).read_to_end(&mut bytes).map(|_| bytes)
+            }
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(error),
             _ => Err(io::ErrorKind::NotFound.into()),
         }

@@ -88,25 +88,36 @@ pub struct Headers<'a> {
     pub options: &'a Options,
     disk: &'a dyn Files,
     pub files: PrimaryMap<FileId, File>,
-    /// What was found at each normalised path.
+    /// What was found at each path, as it is spelled.
     by_path: FxHashMap<String, Option<FileId>>,
+    /// The user's files by their text.
+    by_text: FxHashMap<Arc<str>, Vec<FileId>>,
     /// Whether it is still too early to read the prelude's [parts](on_demand).
     pub defers_parts: bool,
 }
 
 impl<'a> Headers<'a> {
     pub fn new(options: &'a Options, disk: &'a dyn Files) -> Self {
-        let (files, by_path) = Default::default();
-        Self { options, disk, files, by_path, defers_parts: true }
+        let (files, by_path, by_text) = Default::default();
+        Self { options, disk, files, by_path, by_text, defers_parts: true }
     }
 
-    /// Adds a file of the user's.
+    /// Adds a file of the user's, unless this is another route to one. As links make paths an
+    /// unsure guide, its text decides too, and for `#pragma once` decides alone, as in GCC.
     pub fn add_source(&mut self, path: &str, bytes: &[u8], map: &mut SourceMap) -> Result<FileId> {
         if bytes.len() > limits::SOURCE_BYTES {
             let limit = limits::SOURCE_BYTES >> 20;
             return fail(Span::default(), format!("`{path}` is larger than {limit} MiB"));
         }
-        Ok(self.add(path, &SourceFile::decode(bytes), false, map))
+        let (text, place) = (SourceFile::decode(bytes), normalized(path));
+        let is_same = |file: &File| file.once || normalized(&file.path) == place;
+        let mut alike = self.by_text.get(&*text).into_iter().flatten();
+        if let Some(&known) = alike.find(|&&id| is_same(&self.files[id])) {
+            return Ok(known);
+        }
+        let id = self.add(path, &text, false, map);
+        self.by_text.entry(self.files[id].text.clone()).or_default().push(id);
+        Ok(id)
     }
 
     pub fn add(&mut self, path: &str, text: &str, library: bool, map: &mut SourceMap) -> FileId {
@@ -122,7 +133,7 @@ impl<'a> Headers<'a> {
             guard: None,
         };
         let id = self.files.push(file);
-        self.by_path.insert(normalized(path), Some(id));
+        self.by_path.insert(path.into(), Some(id));
         id
     }
 
@@ -207,18 +218,16 @@ impl<'a> Headers<'a> {
 
     fn load(&mut self, path: &str, span: Span, map: &mut SourceMap) -> Result<Option<FileId>> {
         use ErrorKind::*;
-        let key = normalized(path);
-        if let Some(&known) = self.by_path.get(&key) {
+        if let Some(&known) = self.by_path.get(path) {
             return Ok(known);
         }
-        match self.disk.read(path) {
-            Ok(bytes) => self.add_source(path, &bytes, map).map(Some),
-            Err(error) if matches!(error.kind(), NotFound | IsADirectory | NotADirectory) => {
-                self.by_path.insert(key, None);
-                Ok(None)
-            }
-            Err(error) => fail(span, format!("cannot read `{path}`: {error}")),
-        }
+        let found = match self.disk.read(path) {
+            Ok(bytes) => Some(self.add_source(path, &bytes, map)?),
+            Err(error) if matches!(error.kind(), NotFound | IsADirectory | NotADirectory) => None,
+            Err(error) => return fail(span, format!("cannot read `{path}`: {error}")),
+        };
+        self.by_path.insert(path.into(), found);
+        Ok(found)
     }
 }
 

@@ -93,6 +93,7 @@ fn includes_search_beside_the_file_and_then_the_folders() {
         ("one/a.h", "first\n#include_next <a.h>"),
         ("two two/a.h", "second"),
         ("one/sub/once.h", "#pragma once\nonce\n#include \"guarded.h\"\n#include \"./once.h\""),
+        ("one/sub/./once.h", "#pragma once\nonce\n#include \"guarded.h\"\n#include \"./once.h\""),
         ("one/sub/guarded.h", "#ifndef G\n#define G\nguarded\n#endif\n"),
         ("one/partly.h", "#ifndef G\n#endif\nagain"),
         ("one/cuda_runtime.h", "toolkit"),
@@ -104,6 +105,27 @@ fn includes_search_beside_the_file_and_then_the_folders() {
         #include <sub/guarded.h>\n#include <cuda_runtime.h>";
     let expected = "beside first second once guarded again again guarded";
     assert_eq!(text(&with_files(source, &options, &files)), expected);
+}
+
+#[test]
+fn a_path_alone_does_not_tell_which_file_it_is() {
+    let once = "#pragma once\nonce";
+    let files = [
+        ("/project/src/once.h", once),
+        ("src/once.h", once),
+        ("src/link/../a.h", "elsewhere"),
+        ("src/a.h", "beside"),
+        ("src/b.h", "found"),
+    ];
+    let options = Options { include_dirs: vec!["/project/src".into()], ..Options::default() };
+    let source = r#"#include "once.h"
+        #include <once.h>
+        #include "a.h"
+        #include "link/../a.h"
+        #if !__has_include("absent/../b.h")
+        #include "b.h"
+        #endif"#;
+    assert_eq!(text(&with_files(source, &options, &files)), "once beside elsewhere found");
 }
 
 #[test]
