@@ -21,7 +21,8 @@ use crate::{CommandLine, Error, Goal, Result, dependencies, device, link, names}
 pub struct Built {
     /// The last file that it wrote.
     pub output: PathBuf,
-    /// The user's source files and headers that went into a program or library.
+    /// The user's source files and headers that went into a program or library, and the paths
+    /// at which a header was looked for in vain.
     pub sources: BTreeSet<PathBuf>,
 }
 
@@ -166,13 +167,12 @@ impl Builder<'_> {
                 .then_some((symbol, name))
         });
         let (variables, mut assembly) = (Vec::from_iter(variables), Assembly::default());
+        let unit = device::unit(self.line, source, kernels, &mut self.built.sources)?;
         // Another file's kernel may call its functions.
-        if kernels.is_empty() && variables.is_empty() && !self.line.separate {
+        if unit.kernels.is_empty() && variables.is_empty() && !self.line.separate {
             return Ok(assembly);
         }
 
-        let unit = device::unit(self.line, source, kernels)?;
-        self.built.sources.extend(unit.files.keys().map(PathBuf::from).filter(|it| it.exists()));
         let image = format!("__cuda2wasm_image_{:.32x}", Sha256::digest(assembly::json(&unit)));
         for (stub, name) in defined.stubs.iter().zip(&unit.kernels) {
             assembly.row(SymbolKind::Kernel, stub, name, &image);

@@ -1,7 +1,7 @@
 //! Compiling device code, one file at a time or for several together.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::sync::Mutex;
 use std::{env, io};
 
@@ -29,23 +29,28 @@ pub(crate) struct Separate {
     pub local_functions: BTreeSet<String>,
 }
 
-/// Keeps what the preprocessor reads.
+/// Keeps each path that the preprocessor tries, and any text there.
 #[derive(Default)]
-struct Recorder(Mutex<BTreeMap<String, String>>);
+struct Recorder(Mutex<BTreeMap<String, Option<String>>>);
 
 impl Files for Recorder {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let bytes = Disk.read(path)?;
+        let bytes = Disk.read(path);
         if let Ok(mut files) = self.0.lock() {
-            files.insert(path.into(), SourceFile::decode(&bytes));
+            files.insert(path.into(), bytes.as_deref().ok().map(SourceFile::decode));
         }
-        Ok(bytes)
+        bytes
     }
 }
 
 /// A file's device code, with the text of every header that it reads. Where files may be joined,
-/// their paths must not depend on the current folder.
-pub(crate) fn unit(line: &CommandLine, source: &Path, kernels: Vec<String>) -> Result<Unit> {
+/// their paths must not depend on the current folder. Each path that is searched joins `tried`.
+pub(crate) fn unit(
+    line: &CommandLine,
+    source: &Path,
+    kernels: Vec<String>,
+    tried: &mut BTreeSet<PathBuf>,
+) -> Result<Unit> {
     let spell = |path: &Path| match path::absolute(path) {
         Ok(absolute) if line.separate => absolute.display().to_string(),
         _ => path.display().to_string(),
@@ -77,7 +82,9 @@ pub(crate) fn unit(line: &CommandLine, source: &Path, kernels: Vec<String>) -> R
         preprocess(&unit.name, text.as_bytes(), &unit.options().source, &[], &recorder);
         Ok(())
     })?;
-    unit.files = recorder.0.into_inner().unwrap_or_default();
+    let files = recorder.0.into_inner().unwrap_or_default();
+    tried.extend(files.keys().map(PathBuf::from));
+    unit.files = files.into_iter().filter_map(|(path, text)| Some((path, text?))).collect();
     unit.files.insert(unit.name.clone(), text);
     Ok(unit)
 }

@@ -29,11 +29,7 @@ pub(crate) struct Toolchain<'a> {
 
 impl<'a> Toolchain<'a> {
     pub fn new(line: &'a CommandLine) -> Result<Self> {
-        let compiler = match &line.compiler {
-            Some(folder) if folder.is_dir() => folder.join(COMPILERS[0]),
-            Some(compiler) => compiler.clone(),
-            None => COMPILERS.into_iter().find_map(on_path).ok_or(Error::NoCompiler)?,
-        };
+        let compiler = compiler(line)?;
         let folder =
             TempDir::with_prefix("cuda2wasm-").map_err(cannot("write in", &env::temp_dir()))?;
         if line.inputs.iter().any(|input| line.language_of(input).is_some()) {
@@ -108,6 +104,15 @@ impl<'a> Toolchain<'a> {
         text.extend(Marker::of_cuda().map(|word| format!("#define {word} {word}\n")));
         text + &headers::include_without("cuda_runtime.h", hidden)
     }
+}
+
+/// The host's compiler.
+pub(crate) fn compiler(line: &CommandLine) -> Result<PathBuf> {
+    Ok(match &line.compiler {
+        Some(folder) if folder.is_dir() => folder.join(COMPILERS[0]),
+        Some(compiler) => compiler.clone(),
+        None => COMPILERS.into_iter().find_map(on_path).ok_or(Error::NoCompiler)?,
+    })
 }
 
 /// Runs a tool, which tells the user itself of what goes wrong.
