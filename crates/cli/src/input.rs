@@ -8,7 +8,7 @@ use anyhow::{Context, Error, Result, anyhow, ensure};
 use cuda2wasm_compiler::{Messages, Options, Source};
 use cuda2wasm_runtime::{Backend, Builder, Device, Disk, Kernel};
 
-use crate::{Bindings, Invocation, console};
+use crate::{Array, Bindings, Invocation, console};
 
 /// Far above any real file. It ends the reading of an endless one.
 const MAX_BYTES: u64 = 256 << 20;
@@ -51,6 +51,7 @@ impl Input {
             }
         };
         console::messages(bindings.kernel().module().messages());
+        bindings.arrays().iter().filter_map(Array::misfit).for_each(|it| console::warning(&it));
         let options = invocation.options();
         let plain = Options { kernels: options.kernels.clone(), ..Options::default() };
         if self.source().is_none() && options != plain {

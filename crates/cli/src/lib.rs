@@ -38,14 +38,22 @@ const FAULT: u8 = 1;
 /// An unknown command or flag.
 const USAGE: u8 = 2;
 
-/// Runs a command line, whose first word is the program's name.
-pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
+fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, clap::Error> {
     let words: Vec<_> = flags::respell(words).collect();
-    let parsed = match commands::Suite::parse_if_asked_for(&words) {
+    match commands::Suite::parse_if_asked_for(&words) {
         Some(suite) => suite.map(Command::Suite),
         None => Cli::try_parse_from(words).map(|cli| cli.command),
-    };
-    let command = match parsed {
+    }
+}
+
+/// Reads a command line as [`main`] does, and does not run it.
+pub fn check_usage(words: impl IntoIterator<Item = OsString>) -> anyhow::Result<()> {
+    Ok(parse(words).map(drop)?)
+}
+
+/// Runs a command line, whose first word is the program's name.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let command = match parse(words) {
         Ok(command) => command,
         Err(error) => {
             let _ = error.print();

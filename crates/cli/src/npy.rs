@@ -1,19 +1,19 @@
 //! NumPy's `.npy` files, streamed straight into and out of device memory.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cuda2wasm_format::Scalar;
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
+use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// The longest header that NumPy itself reads unless told otherwise.
 const MAX_HEADER: u32 = 10_000;
 /// The deepest brackets in a header, as the time to parse a damaged one doubles with each level.
 const MAX_NESTING: u32 = 9;
-/// Bytes that are byte-swapped at a time on the way out: a multiple of every number's size.
+/// About how many bytes are swapped at a time on the way out.
 const CHUNK: usize = 1 << 16;
 
 /// NumPy's type for each scalar.
@@ -81,19 +81,21 @@ impl Header {
         self.shape.iter().try_fold(item, |size, &length| size.checked_mul(length.try_into().ok()?))
     }
 
-    /// The size of the numbers whose bytes a file has in reverse order, if it does.
-    fn reversed(&self) -> Option<usize> {
-        self.scalar().filter(|_| is_big_endian(&self.dtype)).map(|scalar| scalar.size() as usize)
+    /// The size of an item, if the dtype has fields.
+    pub fn record_size(&self) -> Option<usize> {
+        self.dtype.num_bytes().filter(|_| matches!(self.dtype, DType::Record(_)))
     }
 
     /// Writes a whole file.
     pub fn write(&self, data: &[u8], writer: &mut dyn Write) -> io::Result<()> {
         let options = WriteOptions::new_header_only().dtype(self.dtype.clone()).shape(&self.shape);
         let writer = options.writer(writer).write_header_only()?;
-        let Some(size) = self.reversed() else { return writer.write_all(data) };
-        data.chunks(CHUNK).try_for_each(|chunk| {
+        if !is_big_endian(&self.dtype) {
+            return writer.write_all(data);
+        }
+        data.chunks(CHUNK.next_multiple_of(item_size(&self.dtype).max(1))).try_for_each(|chunk| {
             let mut chunk = chunk.to_vec();
-            reverse_each(&mut chunk, size);
+            swap(&self.dtype, &mut chunk);
             writer.write_all(&chunk)
         })
     }
@@ -107,8 +109,35 @@ fn is_big_endian(dtype: &DType) -> bool {
     }
 }
 
-fn reverse_each(bytes: &mut [u8], size: usize) {
-    bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+/// For a part of a dtype that has a size.
+fn item_size(dtype: &DType) -> usize {
+    dtype.num_bytes().unwrap_or_default()
+}
+
+/// Reverses the bytes of each big-endian number in some items.
+fn swap(dtype: &DType, items: &mut [u8]) {
+    if items.is_empty() || !is_big_endian(dtype) {
+        return;
+    }
+    match dtype {
+        DType::Plain(ty) => {
+            let size = match ty.type_char() {
+                TypeChar::Complex => item_size(dtype) / 2,
+                TypeChar::UnicodeStr => size_of::<char>(),
+                TypeChar::ByteStr | TypeChar::RawData => return,
+                _ => item_size(dtype),
+            };
+            items.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+        }
+        DType::Array(_, element) => swap(element, items),
+        DType::Record(fields) => {
+            for mut item in items.chunks_exact_mut(item_size(dtype)) {
+                for Field { dtype, .. } in fields {
+                    swap(dtype, item.split_off_mut(..item_size(dtype)).unwrap_or_default());
+                }
+            }
+        }
+    }
 }
 
 /// A file whose header has been read and checked.
@@ -121,22 +150,22 @@ pub(crate) struct Reader {
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let mut data = BufReader::new(File::open(path)?);
-        let raw = read_header(&mut data)?;
-        let parsed = NpyHeader::from_reader(&raw[..]).map_err(|error| {
+        let text = read_header(&mut data)?;
+        let parsed = [MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), &text].concat();
+        let parsed = NpyHeader::from_reader(&parsed[..]).map_err(|error| {
             // What follows an arrow is a drawing of the parser's grammar.
             let error = error.to_string();
             let cause = error.split(" -->").next().unwrap_or_default().trim_end_matches([':', ' ']);
-            anyhow!("its header is damaged: {cause}")
+            anyhow!("its header is damaged, or has a dtype that is not supported: {cause}")
         })?;
         ensure!(!parsed.uses_pickled_array(), "it holds Python objects, and not numbers");
         let header = Header { dtype: parsed.dtype(), shape: parsed.shape().into() };
-        if is_big_endian(&header.dtype) && header.scalar().is_none() {
-            bail!("its dtype is big-endian: convert it with `a.astype(a.dtype.newbyteorder('<'))`");
-        }
         let size = header.size().context("its header is damaged: the shape is impossibly large")?;
         let metadata = data.get_ref().metadata()?;
-        let present = metadata.len().saturating_sub(raw.len() as u64);
-        if metadata.is_file() && present != size as u64 {
+        if metadata.is_file()
+            && let present = metadata.len().saturating_sub(data.stream_position()?)
+            && present != size as u64
+        {
             let fault = if present < size as u64 { "cut short" } else { "damaged" };
             bail!("it is {fault}: its header describes {size} bytes of data, and {present} follow");
         }
@@ -150,9 +179,7 @@ impl Reader {
             _ => self.data.read_exact(bytes),
         }
         .context("its data is cut short")?;
-        if let Some(size) = self.header.reversed() {
-            reverse_each(bytes, size);
-        }
+        swap(&self.header.dtype, bytes);
         Ok(())
     }
 
@@ -188,13 +215,14 @@ struct Axis {
     offset: usize,
 }
 
-/// The bytes before the data, once they are known to be safe to parse.
+/// The header's dictionary in UTF-8, once it is known to be safe to parse.
 fn read_header(file: &mut impl Read) -> Result<Vec<u8>> {
     let mut raw = Vec::new();
     file.take(MAGIC.len() as u64 + 2).read_to_end(&mut raw)?;
-    let width = match raw.strip_prefix(MAGIC) {
-        Some([1, 0]) => 2,
-        Some([2 | 3, 0]) => 4,
+    let (width, is_latin1) = match raw.strip_prefix(MAGIC) {
+        Some([1, 0]) => (2, true),
+        Some([2, 0]) => (4, true),
+        Some([3, 0]) => (4, false),
         Some([major, minor]) => bail!("it has the unknown .npy version {major}.{minor}"),
         _ if raw.starts_with(b"PK") => {
             bail!("it is a .npz archive: write one array with `np.save`")
@@ -204,14 +232,12 @@ fn read_header(file: &mut impl Read) -> Result<Vec<u8>> {
     let cut_short = |_| anyhow!("its header is cut short");
     let mut length = [0; 4];
     file.read_exact(&mut length[..width]).map_err(cut_short)?;
-    raw.extend(&length[..width]);
     let length = u32::from_le_bytes(length);
     ensure!(length <= MAX_HEADER, "its header has {length} bytes, and the limit is {MAX_HEADER}");
     let mut text = vec![0; length as usize];
     file.read_exact(&mut text).map_err(cut_short)?;
     ensure!(is_shallow(&text), "its header nests too deeply");
-    raw.extend(text);
-    Ok(raw)
+    Ok(if is_latin1 { String::from_iter(text.into_iter().map(char::from)).into() } else { text })
 }
 
 /// Whether a header has at most one dictionary, and [`MAX_NESTING`] brackets around anything.

@@ -19,8 +19,10 @@ pub fn on_large_stack<T: Send>(
     }
     thread::scope(|scope| {
         let builder = thread::Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES);
-        let running = (builder.spawn_scoped(scope, work))
-            .map_err(|error| failure(format!("cannot start the compiler's thread: {error}")))?;
+        let running = (builder.spawn_scoped(scope, work)).map_err(|error| {
+            let stack = format!("{} MiB of addresses for its stack", STACK_BYTES >> 20);
+            failure(format!("cannot start the compiler's thread, with {stack}: {error}"))
+        })?;
         running
             .join()
             .map_err(|_| failure("internal compiler error: this is a bug in cuda2wasm"))?

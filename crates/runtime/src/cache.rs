@@ -46,7 +46,8 @@ impl Cache {
 
     /// Keeps some bytes if it can, at the cost of those that were used longest ago.
     pub fn put(&self, key: &[u8], code: &[u8]) {
-        let Some(entry) = self.entry(key) else { return };
+        let size = (Sha256::output_size() + code.len()) as u64;
+        let Some(entry) = self.entry(key).filter(|_| size <= largest_entry()) else { return };
         let _ = entry.store(code).and_then(|()| evict(entry.folder, MAX_ENTRIES, MAX_BYTES));
     }
 }
@@ -86,6 +87,19 @@ impl Entry<'_> {
         file.persist(self.path())?;
         Ok(())
     }
+}
+
+/// A larger entry would evict every other, or pass `ulimit -f`, which ends a process.
+fn largest_entry() -> u64 {
+    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+    {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: it only fills in `limit`.
+        if unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) } == 0 {
+            return limit.rlim_cur.min(MAX_BYTES);
+        }
+    }
+    MAX_BYTES
 }
 
 /// Removes the entries that were used longest ago, until the rest are within both limits.

@@ -93,7 +93,7 @@ impl Module {
 
     /// A copy of a variable, as elements of any type whose size divides its own.
     pub fn read_variable<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        self.with_variable(name, |variable| {
+        self.with_variable(self.find_variable(name)?, |variable| {
             let mut values = bytemuck::zeroed_vec(variable.len() / size_of::<T>());
             variable.copy_to(bytemuck::cast_slice_mut(&mut values))?;
             Ok(values)
@@ -103,7 +103,7 @@ impl Module {
     /// Replaces the start of a variable, or all of it, as `cudaMemcpyToSymbol` does.
     pub fn write_variable<T: Element>(&self, name: &str, values: &[T]) -> Result<()> {
         let values = bytemuck::cast_slice::<T, u8>(values);
-        self.with_variable(name, |variable| {
+        self.with_variable(self.find_variable(name)?, |variable| {
             variable.slice_mut(..values.len().min(variable.len()))?.copy_from(values)
         })
     }
@@ -123,14 +123,17 @@ impl Module {
         Ok(())
     }
 
-    /// Calls `act` with a variable's bytes.
-    fn with_variable<R>(
+    fn find_variable(&self, name: &str) -> Result<usize> {
+        find_name("variable", name, self.variables().iter().map(|variable| variable.name.as_str()))
+    }
+
+    /// Lends the bytes of one of its [`variables`](Self::variables) to `act`, which must not use
+    /// this module.
+    pub fn with_variable<R>(
         &self,
-        name: &str,
+        index: usize,
         act: impl FnOnce(&mut Slice<u8>) -> Result<R>,
     ) -> Result<R> {
-        let names = self.variables().iter().map(|variable| variable.name.as_str());
-        let index = find_name("variable", name, names)?;
         let Variable { offset, ty, .. } = &self.variables()[index];
         match self.0.program.variable(index) {
             Some((allocation, len)) => act(&mut Buffer::over(self.device(), allocation, len)),

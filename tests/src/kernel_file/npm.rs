@@ -179,7 +179,9 @@ fn check_results(launch: &Launch, bindings: &Bindings, outcome: &Outcome) -> Res
     ensure!(*printed == launch.printed, "printed\n{printed}\nexpected\n{}", launch.printed);
     launch.expectations.iter().try_for_each(|expectation| {
         bindings.inspect(&expectation.name, |array| {
-            let bytes = match bindings.arrays().iter().position(|it| std::ptr::eq(it, array)) {
+            let own = bindings.array(&expectation.name).ok();
+            let index = own.and_then(|own| bindings.arrays().element_offset(own));
+            let bytes = match index {
                 Some(index) => &outcome.buffers[index],
                 None => &outcome.variables[&expectation.name],
             };

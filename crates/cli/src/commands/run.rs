@@ -1,9 +1,10 @@
 //! `cuda2wasm run`
 
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cuda2wasm_runtime::Error;
+use cuda2wasm_runtime::{Error, Output};
 
 use crate::args::Run;
 use crate::console;
@@ -21,6 +22,13 @@ pub(crate) fn run(args: &Run) -> Result<()> {
         bindings.check_name(name).with_context(|| format!("cannot save `{name}`"))?;
     }
 
+    // Text must not get into a file that is saved to standard output.
+    let is_taken = saves.iter().any(|(_, destination)| destination.is_stdout());
+    let kernel = kernel.clone().with_output(if is_taken {
+        Output::to(io::stderr())
+    } else {
+        Output::stdout()
+    });
     match kernel.launch(invocation.launch()?, &bindings.arguments()[..]) {
         Err(Error::Output(error)) => console::unless_closed(Err(error)).map_err(Error::Output)?,
         launched => launched.map_err(|error| input.explain(error))?,

@@ -46,12 +46,12 @@ pub(crate) fn transpile(args: &Transpile) -> Result<()> {
         console::report(&messages.remarks);
     }
     destination.stage(|file| Ok(file.write_all(&bytes)?))?.commit()?;
-    console::result(&format!(
-        "{} ({} bytes)\n  {}",
-        path.display(),
-        bytes.len(),
-        kernels.join("\n  ")
-    ))
+    let listing = format!("{} ({} bytes)\n  {}", path.display(), bytes.len(), kernels.join("\n  "));
+    if destination.is_stdout() {
+        console::tell(&(listing + "\n"));
+        return Ok(());
+    }
+    console::result(&listing)
 }
 
 fn generate(source: Source, args: &Transpile) -> Result<Transpiled> {

@@ -1,19 +1,20 @@
 //! A buffer together with the dtype and shape that it came with.
 
 use std::io::Write;
+use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use cuda2wasm_format::{DataType, Scalar};
-use cuda2wasm_runtime::{Buffer, Device};
+use cuda2wasm_runtime::{Buffer, Device, Slice};
 
 use crate::npy::{self, Header};
 
-/// A buffer that the command line made.
+/// A buffer that the command line made, or a view of one or of a variable.
 #[derive(Debug)]
-pub struct Array {
+pub struct Array<B = Buffer<u8>> {
     /// Its bytes.
-    pub buffer: Buffer<u8>,
+    pub buffer: B,
     /// What the kernel takes it to be an array of.
     pub element: DataType,
     pub(super) header: Header,
@@ -36,6 +37,23 @@ impl Array {
         Ok(array)
     }
 
+    pub(super) fn view(&self) -> Array<&Slice<u8>> {
+        Array { buffer: &self.buffer, element: self.element.clone(), header: self.header.clone() }
+    }
+
+    /// What to warn of if NumPy's records are not the size of the kernel's struct.
+    pub(crate) fn misfit(&self) -> Option<String> {
+        let DataType::Struct(layout) = &self.element else { return None };
+        let record = self.header.record_size().filter(|&size| size != layout.size as usize)?;
+        Some(format!(
+            "an array's records have {record} bytes, and `{}` has {}: \
+             `np.dtype(..., align=True)` pads them as C++ does",
+            layout.name, layout.size
+        ))
+    }
+}
+
+impl<B: Deref<Target = Slice<u8>>> Array<B> {
     /// The numbers that its bytes are: of the kernel's type if that consists of one kind, and
     /// otherwise of the array's own.
     pub fn scalar(&self) -> Scalar {
@@ -53,7 +71,7 @@ impl Array {
     }
 
     /// Writes it as a `.npy` file.
-    pub(crate) fn save(&self, writer: &mut dyn Write) -> Result<()> {
+    pub fn save(&self, writer: &mut dyn Write) -> Result<()> {
         Ok(self.buffer.read(|bytes| self.header.write(bytes, writer))??)
     }
 }

@@ -12,9 +12,11 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 pub use array::Array;
 use cuda2wasm_format::{DataType, Variable};
-use cuda2wasm_runtime::{Argument, Buffer, Kernel, find_name};
+use cuda2wasm_runtime::{Argument, Buffer, Kernel, Slice, find_name};
 
+use self::array::{header_for, innermost};
 use self::binder::Binder;
+use crate::npy::Header;
 
 /// A kernel's arguments, and the buffers that they point to.
 pub struct Bindings {
@@ -25,7 +27,7 @@ pub struct Bindings {
     /// In the order in which they were bound.
     pointers: Vec<Pointer>,
     /// How each variable that was given as an array looked.
-    variable_headers: HashMap<String, crate::npy::Header>,
+    variable_headers: HashMap<String, Header>,
 }
 
 /// A pointer that was given a value.
@@ -83,11 +85,28 @@ impl Bindings {
         })
     }
 
-    /// Looks at a buffer, or at a copy of a variable.
-    pub fn inspect<R>(&self, name: &str, view: impl FnOnce(&Array) -> Result<R>) -> Result<R> {
-        match self.find(name)? {
-            Named::Array(index) => view(&self.arrays[index]),
-            Named::Variable(variable) => view(&self.copy_of(variable)?),
+    /// Looks at a buffer or a variable, in place.
+    pub fn inspect<R>(
+        &self,
+        name: &str,
+        view: impl FnOnce(&Array<&Slice<u8>>) -> Result<R>,
+    ) -> Result<R> {
+        self.view(self.find(name)?, view)
+    }
+
+    fn view<R>(
+        &self,
+        named: Named,
+        view: impl FnOnce(&Array<&Slice<u8>>) -> Result<R>,
+    ) -> Result<R> {
+        match named {
+            Named::Array(index) => view(&self.arrays[index].view()),
+            Named::Variable(index) => {
+                let variable = &self.kernel.module().variables()[index];
+                let (header, element) = (self.header_of(variable), innermost(&variable.ty).clone());
+                let view = |buffer: &mut Slice<u8>| Ok(view(&Array { buffer, element, header }));
+                self.kernel.module().with_variable(index, view)?
+            }
         }
     }
 
@@ -96,26 +115,26 @@ impl Bindings {
         self.find(name).map(drop)
     }
 
-    /// The name of each buffer and variable that the kernel can write.
-    pub(crate) fn results(&self) -> impl Iterator<Item = &String> {
-        let buffers =
-            self.pointers.iter().filter(|pointer| pointer.writable && pointer.array.is_some());
-        let variables = (self.kernel.module().variables().iter()).filter(|variable| {
-            !variable.constant && !matches!(variable.ty, DataType::Pointer { .. })
-        });
-        buffers.map(|pointer| &pointer.name).chain(variables.map(|variable| &variable.name))
+    /// Looks at each buffer and variable that the kernel can write, with its name.
+    pub(crate) fn results<R>(
+        &self,
+        view: impl Fn(&str, &Array<&Slice<u8>>) -> Result<R>,
+    ) -> Result<Vec<R>> {
+        let buffers = self.pointers.iter().filter(|pointer| pointer.writable);
+        let buffers = buffers.filter_map(|it| Some((&it.name, Named::Array(it.array?))));
+        let variables = (self.kernel.module().variables().iter().enumerate())
+            .filter(|(_, it)| !it.constant && !matches!(it.ty, DataType::Pointer { .. }))
+            .map(|(index, variable)| (&variable.name, Named::Variable(index)));
+        let all = buffers.chain(variables);
+        all.map(|(name, named)| self.view(named, |array| view(name, array))).collect()
     }
 
-    /// A line for each of the [`results`](Self::results), with its first and last values.
-    pub(crate) fn summary(&self) -> Result<String> {
-        self.results()
-            .map(|name| {
-                self.inspect(name, |array| Ok(format!("{name}: {}\n", show::array(array)?)))
-            })
-            .collect()
+    /// A line for each buffer and variable that the kernel can write, with the values at its ends.
+    pub fn summary(&self) -> Result<String> {
+        Ok(self.results(|name, array| Ok(format!("{name}: {}\n", show::array(array)?)))?.concat())
     }
 
-    fn find(&self, name: &str) -> Result<Named<'_>> {
+    fn find(&self, name: &str) -> Result<Named> {
         let variables = self.kernel.module().variables();
         if !self.pointers.iter().any(|pointer| pointer.name == name) {
             let is_param = self.kernel.signature().params.iter().any(|param| param.name == name);
@@ -128,7 +147,7 @@ impl Bindings {
             Some(pointer) => {
                 Named::Array(pointer.array.with_context(|| format!("`{name}` is null"))?)
             }
-            None => Named::Variable(&variables[index - self.pointers.len()]),
+            None => Named::Variable(index - self.pointers.len()),
         })
     }
 
@@ -139,20 +158,16 @@ impl Bindings {
         }
     }
 
-    fn copy_of(&self, variable: &Variable) -> Result<Array> {
-        let module = self.kernel.module();
-        let header = match self.variable_headers.get(&variable.name) {
+    fn header_of(&self, variable: &Variable) -> Header {
+        match self.variable_headers.get(&variable.name) {
             Some(header) if header.size() == Some(variable.ty.size() as usize) => header.clone(),
-            _ => array::header_for(&variable.ty, &[]),
-        };
-        let mut array = Array::new(module.device(), header, &variable.ty)?;
-        let bytes = module.read_variable(&variable.name)?;
-        array.buffer.copy_from(&bytes)?;
-        Ok(array)
+            _ => header_for(&variable.ty, &[]),
+        }
     }
 }
 
-enum Named<'a> {
+/// An index into the arrays, or into the module's variables.
+enum Named {
     Array(usize),
-    Variable(&'a Variable),
+    Variable(usize),
 }

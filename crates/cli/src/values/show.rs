@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use cuda2wasm_format::{DataType, Field};
+use cuda2wasm_runtime::Slice;
 
 use super::{Array, number};
 
@@ -11,7 +12,7 @@ const NUMBERS: usize = 8;
 const STRUCTS: usize = 2;
 
 /// Such as `float[1000] = [0, 1, ..., 999]`.
-pub(super) fn array(array: &Array) -> Result<String> {
+pub(super) fn array(array: &Array<&Slice<u8>>) -> Result<String> {
     let element = array.shown_element();
     let count = array.buffer.len() / element.size().max(1) as usize;
     Ok(array.buffer.read(|bytes| match array.header.shape[..] {

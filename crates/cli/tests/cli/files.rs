@@ -58,6 +58,84 @@ fn an_output_keeps_its_links_and_permissions() {
     folder.exits(0, "transpile k.cu");
     assert!(folder.path("k.wasm").is_symlink() && folder.read("real.wasm").starts_with(b"\0asm"));
     assert_eq!(metadata(folder.path("real.wasm")).unwrap().permissions().mode() & 0o777, 0o640);
+
+    symlink("new.wasm", folder.path("dangling.wasm")).unwrap();
+    folder.exits(0, "transpile k.cu -o dangling.wasm");
+    assert_eq!(folder.read("new.wasm"), folder.read("real.wasm"));
+    symlink("k.cu", folder.path("source.wasm")).unwrap();
+    folder.write("other.cu", SCALE);
+    folder.fails("transpile other.cu -o source.wasm", "it is a source file");
+}
+
+#[test]
+fn standard_output_gets_the_file_and_nothing_else() {
+    let folder = Folder::with(r#"__global__ void k(int* x) { printf("text"); }"#);
+    let names = ["-"].into_iter().chain(cfg!(target_os = "linux").then_some("/dev/stdout"));
+    for start in ["transpile k.cu -o ", "run k.cu --grid 1 --block 1 x=[1] --save x="] {
+        folder.exits(0, &format!("{start}file"));
+        for name in names.clone() {
+            folder.write("log", "old");
+            let log = std::fs::File::options().append(true).open(folder.path("log")).unwrap();
+            let output = folder.command(&format!("{start}{name}")).stdout(log).output().unwrap();
+            assert!(output.status.success() && !output.stderr.is_empty(), "{output:?}");
+            assert_eq!(folder.read("log"), [&b"old"[..], &folder.read("file")].concat());
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error_only_for_an_output() {
+    let folder = Folder::with(SCALE);
+    folder.write("out", "old");
+    let limited = |line: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            &format!("ulimit -f 1; exec \"$0\" {line}"),
+            env!("CARGO_BIN_EXE_cuda2wasm"),
+        ]);
+        let shell = shell.current_dir(folder.path("")).env("CUDA2WASM_CACHE_DIR", "cache");
+        let output = shell.output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(limited(&format!("run k.cu {LAUNCH}")), (Some(0), "data: float[1] = [6]\n".into()));
+    let save = "run k.cu --grid 1 --block 1 data=zeros:999 factor=2 --save data=";
+    for start in ["transpile k.cu -o ", save] {
+        let (code, stderr) = limited(&format!("{start}out"));
+        assert!(code == Some(1) && stderr.contains("cannot write out"), "{code:?} {stderr}");
+        folder.fails(&format!("{start}/dev/full"), "cannot write /dev/full");
+    }
+    assert_eq!(folder.names(), ["k.cu", "out"]);
+    assert_eq!(folder.read("out"), b"old");
+}
+
+#[test]
+fn a_huge_header_is_refused_unread() {
+    let folder = Folder::with("#include \"huge.h\"");
+    let size = if cfg!(target_os = "linux") { 1 << 36 } else { 65 << 20 };
+    std::fs::File::create(folder.path("huge.h")).unwrap().set_len(size).unwrap();
+    folder.fails("transpile k.cu", "`huge.h` is larger than 64 MiB");
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_kept_program_yields_to_a_nearer_header_and_to_another_compiler() {
+    use std::os::unix::fs::symlink;
+
+    let folder = Folder::with("#include <code.h>\nint main() { return CODE; }");
+    folder.write("far/code.h", "#define CODE 3");
+    let path = std::env::var("PATH").unwrap();
+    let run = || {
+        let mut command = folder.command("run k.cu -I near -I far");
+        command.env("PATH", format!("{}:{path}", folder.path("near").display()));
+        command.env("CUDA2WASM_CACHE_DIR", "cache").output().unwrap().status.code()
+    };
+    assert_eq!(run(), Some(3));
+    folder.write("near/code.h", "#define CODE 4");
+    assert_eq!(run(), Some(4));
+    symlink("/bin/false", folder.path("near/g++")).unwrap();
+    assert_eq!(run(), Some(1));
 }
 
 #[test]

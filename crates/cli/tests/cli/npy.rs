@@ -54,6 +54,26 @@ fn a_kernel_sees_its_own_byte_order() {
 }
 
 #[test]
+fn records_may_be_big_endian_and_have_latin_1_names() {
+    let folder = Folder::with(
+        "struct S { int a; short b[2]; };
+        __global__ void k(S* x) { x[1].a += x[0].b[1]; }",
+    );
+    let descr = "[('?', '>i4'), ('b', '>i2', (2,))]";
+    let data = |last| [0, 0, 0, 1, 0, 2, 0, 255, 0, 0, 1, last, 0, 5, 0, 6];
+    let mut contents = file(1, &dictionary(descr, "(2,)"), &data(0));
+    *contents.iter_mut().find(|byte| **byte == b'?').unwrap() = 0xB5;
+    folder.write("x.npy", contents);
+    assert_eq!(folder.shows(1, "x=x.npy --save x=y.npy"), "");
+    let (descr, _, back) = saved(&folder, "y.npy");
+    assert!(descr.contains('µ') && descr.contains(">i4"), "{descr}");
+    assert_eq!(back, data(255));
+
+    folder.write("x.npy", file(1, &dictionary("[('a', '<i4'), ('b', '|u1')]", "(4,)"), &[0; 20]));
+    assert!(folder.shows(1, "x=x.npy").contains("records have 5 bytes, and `S` has 8"));
+}
+
+#[test]
 fn a_kernel_sees_c_order() {
     // np.arange(12).reshape(2, 1, 3, 2).ravel("F")
     let columns = [0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11].map(|value| value as f32);

@@ -21,6 +21,7 @@ use crate::driver::Allocation;
 use crate::{Backend, Builder, Error, Optimization, Properties, Result, Statistics, lock};
 
 const WASM_PAGE: u64 = 64 << 10;
+const ADDRESS_SPACE: &str = "it reserves 4.1 GiB of addresses, which `ulimit -v` must allow";
 
 /// The memory of one device. It never moves, and grows only as far as allocations reach, so that
 /// a wild access traps.
@@ -53,7 +54,7 @@ impl Memory {
         }
         let engine = Engine::new(&config).map_err(Error::device)?;
         let shared = SharedMemory::new(&engine, MemoryType::shared(1, abi::MAX_PAGES))
-            .map_err(Error::device)?;
+            .map_err(|error| Error::device(format!("{error:#}: {ADDRESS_SPACE}")))?;
         let pool = Mutex::new(Pool::new(settings.memory_limit));
         let memory = Self { engine, shared, pool, access: RwLock::new(()) };
         if memory.base() < 1 << 32 {

@@ -27,13 +27,10 @@ impl Snapshot {
 
 /// A copy of all that a kernel can write.
 pub(super) fn snapshots(bindings: &Bindings) -> Result<Vec<Snapshot>> {
-    let copy = |name: &String| {
-        bindings.inspect(name, |array| {
-            let (element, bytes) = (array.shown_element(), array.buffer.download()?);
-            Ok(Snapshot { name: name.clone(), element, bytes })
-        })
-    };
-    bindings.results().map(copy).collect()
+    bindings.results(|name, array| {
+        let (element, bytes) = (array.shown_element(), array.buffer.download()?);
+        Ok(Snapshot { name: name.into(), element, bytes })
+    })
 }
 
 /// The largest errors, and the first number past the tolerance.
