@@ -1,10 +1,12 @@
 //! Repository chores: `cargo xtask --help` lists them.
 
+mod fuzz_input;
 mod gpu;
 mod lint;
 mod shell;
 mod web;
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -41,6 +43,17 @@ enum Task {
     Fuzz {
         /// Such as `--count N` and `--seed S`; `--help` lists them
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Look for input that causes a panic or a hang, guided by coverage
+    FuzzInput {
+        /// `preprocessor`, `compiler`, `module`, `arguments` or `npy`
+        target: String,
+        /// Where each target keeps its corpus and its findings
+        #[arg(long, default_value = "target/fuzz-input")]
+        folder: PathBuf,
+        /// libFuzzer's flags, such as `-max_total_time=600`, or else files to run once
+        #[arg(last = true)]
         args: Vec<String>,
     },
     /// Measure the math functions' errors on many random arguments
@@ -94,6 +107,7 @@ fn main() -> Result<()> {
             }
             run(fuzzer.arg("--").args(args))
         }
+        Task::FuzzInput { target, folder, args } => fuzz_input::fuzz(&target, &folder, &args),
         Task::MathSweep { samples, filter } => run(cargo()
             .args(["test", "--package", "cuda2wasm-math-tests", "--", "--quiet"])
             .args(filter)
