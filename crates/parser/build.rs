@@ -21,8 +21,21 @@ fn list(folder: &Path, prefix: &str, rows: &mut String) -> io::Result<()> {
         if path.is_dir() {
             list(&path, &format!("{name}/"), rows)?;
         } else {
-            writeln!(rows, "({name:?}, include_str!({path:?})),").map_err(io::Error::other)?;
+            let text: String = fs::read_to_string(path)?.lines().map(compacted).collect();
+            writeln!(rows, "({name:?}, {text:?}),").map_err(io::Error::other)?;
         }
     }
     Ok(())
+}
+
+/// A line without its indentation and `//` comment, which a page would have to download. It stays a
+/// line, so that a diagnostic has the right number.
+fn compacted(line: &str) -> String {
+    let is_outside_strings = |&at: &usize| line[..at].matches('"').count().is_multiple_of(2);
+    let comment = line.match_indices("//").map(|(at, _)| at).find(is_outside_strings);
+    let code = line[..comment.unwrap_or(line.len())].trim();
+    match code.strip_suffix('\\') {
+        Some(continued) => format!("{} \\\n", continued.trim_end()),
+        None => format!("{code}\n"),
+    }
 }

@@ -13,7 +13,7 @@ use super::{
     Files, Options, Punct, Result, Symbol, TokenKind, fail, known_headers, limits, on_demand,
 };
 
-/// The path and text of each file under the crate's `include` folder.
+/// The path and text of each file under the crate's `include` folder, without comments.
 pub const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 /// The folder in which bundled headers appear to be.
