@@ -24,6 +24,8 @@ const BLOCK_STEPS: usize = 10;
 const MAX_EXCHANGE_SIZE: usize = 4000;
 /// No loop becomes more instructions than this.
 const MAX_LOOP_SIZE: usize = 16_000;
+/// One that shuffles gets less, since its code is repeated for each vector of a warp.
+const MAX_WARP_LOOP_SIZE: usize = 2000;
 /// No function grows past this.
 const MAX_FUNCTION_SIZE: usize = 100_000;
 
@@ -39,7 +41,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             let size = body.size().saturating_sub(OVERHEAD).max(1);
             let affordable = room.min(MAX_LOOP_SIZE) / size;
             let worthwhile = if body.params.iter().any(|&param| indices.contains(param)) {
-                affordable
+                let shuffles = body.contains(&|inst| matches!(inst.op, Op::Shuffle(_)));
+                if shuffles { MAX_WARP_LOOP_SIZE / size } else { affordable }
             } else if let Some(trips) = exchange_trips(body, &exprs) {
                 trips.min(MAX_EXCHANGE_SIZE / size).max(TINY / size)
             } else if body.contains(&|inst| inst.op == Op::Loop) {
