@@ -12,3 +12,10 @@
 typedef curandStatus_t curandStatus;
 typedef curandRngType_t curandRngType;
 typedef curandOrdering_t curandOrdering;
+
+// cuRAND draws these from tables that it does not document.
+#ifndef CUDA2WASM_ANY_POISSON
+extern __typeof__(curandGeneratePoisson) curandGeneratePoisson __attribute__((error(
+    "it is not supported yet: compile with -DCUDA2WASM_ANY_POISSON for numbers that have the right "
+    "distribution but are not cuRAND's")));
+#endif

@@ -2,6 +2,7 @@
 //
 // A generator has a state for each of its `lanes`, which is one subsequence. Its output is a series
 // of groups, which the lanes draw in turn.
+#define CUDA2WASM_ANY_POISSON
 #include <curand_kernel.h>
 
 #include "tile.cuh"

@@ -1,4 +1,5 @@
 // cuRAND's host API. The expected numbers are those of NVIDIA's library, version 10.3.10.
+#define CUDA2WASM_ANY_POISSON
 #include <curand.h>
 #include <math.h>
 

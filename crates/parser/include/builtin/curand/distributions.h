@@ -147,7 +147,8 @@ template <class F, class State> __device__ F one_normal(State* state, int purpos
 __LIB_NORMAL(, float)
 __LIB_NORMAL(_double, double)
 
-// Knuth's product for a small mean, the normal distribution for a large one, and else inversion.
+// Knuth's product for a small mean, and the normal distribution for a large one. Between them cuRAND
+// has a method that it does not document, and inversion gives other numbers.
 template <class State> __device__ unsigned curand_poisson(State* state, double mean) {
     static_assert(!__lib::is_quasirandom<State>, "`curand_poisson` of Sobol is not supported yet");
     if (mean > 4000) return sqrt(mean) * curand_normal_double(state) + mean + 0.5;
@@ -156,10 +157,14 @@ template <class State> __device__ unsigned curand_poisson(State* state, double m
         for (float rest = expf(mean); (rest *= curand_uniform(state)) > 1;) count++;
         return count;
     }
+#ifndef CUDA2WASM_ANY_POISSON
+    __builtin_assert_fail("`curand_poisson` with a mean from 64 to 4000 is not supported yet: compile with -DCUDA2WASM_ANY_POISSON for numbers that have the right distribution but are not cuRAND's");
+#else
     // Under 2^-33 of the probability lies more than seven deviations below the mean.
     count = mean - 7 * sqrt(mean);
     double share = exp(count * log(mean) - mean - lgamma(count + 1.0));
     for (double rest = curand_uniform(state) - 0x1p-34; (rest -= share) > 0 && share > 0x1p-60;)
         share *= mean / ++count;
+#endif
     return count;
 }

@@ -152,6 +152,8 @@ __device__ Texel<T> sample(const Texture& t, const Place<dimensions>& place, flo
 // The level at which the longer of two steps across the screen covers one texel.
 template <int dimensions, class Step>
 __device__ float level_of(const Texture& t, const Step& across, const Step& down) {
+    if (t.sampler.maxAnisotropy > 1)
+        __builtin_assert_fail("anisotropic filtering is not supported yet: set `maxAnisotropy` to 1");
     float squares[2] = {};
     for (int i = 0; i < dimensions; i++) {
         float scale = t.sampler.normalizedCoords != 0 ? t.size[i] : 1;
