@@ -5,6 +5,7 @@ Its step is linear over GF(2). So n steps are the polynomial x^n of one step, an
 reduced by the step's characteristic polynomial. An integer's bits are a polynomial's coefficients.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 OUTPUT = Path(__file__).parent.parent / "include/builtin/curand/jumps.h"
@@ -12,6 +13,7 @@ OUTPUT = Path(__file__).parent.parent / "include/builtin/curand/jumps.h"
 DEGREE = 160
 SUBSEQUENCE_LOG2 = 67
 DIGITS = 6
+STEPPED_BITS = 7
 WORD = 0xFFFFFFFF
 
 
@@ -59,9 +61,15 @@ def words(polynomial: int) -> str:
     return "{{" + ", ".join(f"0x{polynomial >> 32 * i & WORD:08x}" for i in range(5)) + "}}"
 
 
+def rows(counts: Iterable[int]) -> str:
+    return "".join(f"    {words(steps(count))},\n" for count in counts)
+
+
 def header() -> str:
-    counts = (digit << 4 * place for place in range(DIGITS) for digit in range(1, 16))
-    rows = "".join(f"    {words(steps(count << SUBSEQUENCE_LOG2))},\n" for count in counts)
+    digits = (digit << 4 * place for place in range(DIGITS) for digit in range(1, 16))
+    near = rows(count << SUBSEQUENCE_LOG2 for count in digits)
+    far = rows(1 << SUBSEQUENCE_LOG2 + bit for bit in range(4 * DIGITS, 64))
+    within = rows(1 << bit for bit in range(STEPPED_BITS, 64))
     return f"""// Written by tools/jump_polynomials.py. Change that, not this.
 #pragma once
 
@@ -70,16 +78,19 @@ namespace __lib {{
 // A polynomial over GF(2), lowest term first, or a state of the generator.
 struct Bits160 {{ u32 words[5]; }};
 
-// What x^160 reduces to.
-constexpr Bits160 xorwow_overflow = {words(MODULUS)};
-
 // Row 15 i + d - 1 skips d 16^i subsequences.
 constexpr int xorwow_digits = {DIGITS};
 constexpr Bits160 xorwow_jumps[15 * xorwow_digits] = {{
-{rows}}};
+{near}}};
 
-// It skips 16^xorwow_digits subsequences.
-constexpr Bits160 xorwow_leap = {words(steps(1 << 4 * DIGITS + SUBSEQUENCE_LOG2))};
+// Row i skips 2^i 16^xorwow_digits subsequences.
+constexpr Bits160 xorwow_leaps[] = {{
+{far}}};
+
+// Row i skips 2^i 2^xorwow_stepped_bits numbers.
+constexpr int xorwow_stepped_bits = {STEPPED_BITS};
+constexpr Bits160 xorwow_skips[] = {{
+{within}}};
 
 }}  // namespace __lib
 """

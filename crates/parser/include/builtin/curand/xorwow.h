@@ -19,35 +19,24 @@ __device__ Bits160 xorwow_step(Bits160 state) {
     return {{v[1], v[2], v[3], v[4], v[4] ^ v[4] << 4 ^ first ^ first << 1}};
 }
 
-__device__ Bits160 times_x(Bits160 p) {
-    Bits160 result;
-    for (int i = 0; i < 5; i++) {
-        u32 shifted = p.words[i] << 1 | (i > 0 ? p.words[i - 1] >> 31 : 0);
-        result.words[i] = shifted ^ (xorwow_overflow.words[i] & (int)p.words[4] >> 31);
-    }
-    return result;
-}
-
-// The polynomial p of `step`, applied to `value`.
-template <Bits160 step(Bits160)> __device__ Bits160 evaluate(Bits160 p, Bits160 value) {
+// The polynomial p of one step, applied to `state`.
+__device__ Bits160 xorwow_jump(Bits160 p, Bits160 state) {
     Bits160 sum = {};
     for (int word = 0; word < 5; word++) {
         u32 terms = p.words[0];
         p = {{p.words[1], p.words[2], p.words[3], p.words[4], 0}};
         for (int bit = 0; bit < 32; bit++, terms >>= 1) {
-            for (int i = 0; i < 5; i++) sum.words[i] ^= value.words[i] & -(terms & 1);
-            value = step(value);
+            for (int i = 0; i < 5; i++) sum.words[i] ^= state.words[i] & -(terms & 1);
+            state = xorwow_step(state);
         }
     }
     return sum;
 }
 
-// Makes the jump p `count` times.
-__device__ Bits160 xorwow_jump(Bits160 state, Bits160 p, u64 count) {
-    for (; count != 0; count >>= 1) {
-        if (count & 1) state = evaluate<xorwow_step>(p, state);
-        p = evaluate<times_x>(p, p);
-    }
+// Makes jump i of `jumps` for each bit i of `count`.
+__device__ Bits160 xorwow_jump_by_bits(const Bits160* jumps, u64 count, Bits160 state) {
+    for (int bit = 0; count != 0; count >>= 1, bit++)
+        if (count & 1) state = xorwow_jump(jumps[bit], state);
     return state;
 }
 
@@ -65,12 +54,13 @@ __device__ unsigned curand(curandStateXORWOW* state) {
     return state->v[4] + (state->d += __lib::xorwow_increment);
 }
 
-// Up to 127 steps are quicker to take than to jump.
+// A few steps are quicker to take than to jump.
 __device__ void skipahead(unsigned long long count, curandStateXORWOW* state) {
-    __lib::Bits160 bits = __lib::register_of(state);
-    for (unsigned rest = count % 128; rest != 0; rest--) bits = __lib::xorwow_step(bits);
-    __lib::set_register(state, __lib::xorwow_jump(bits, {{0, 0, 0, 0, 1}}, count / 128));
-    state->d += __lib::xorwow_increment * (unsigned)count;
+    using namespace __lib;
+    Bits160 bits = register_of(state);
+    for (u32 rest = count % (1 << xorwow_stepped_bits); rest != 0; rest--) bits = xorwow_step(bits);
+    set_register(state, xorwow_jump_by_bits(xorwow_skips, count >> xorwow_stepped_bits, bits));
+    state->d += xorwow_increment * (unsigned)count;
 }
 
 // A subsequence has 2^67 numbers, which leave the counter as it was.
@@ -78,8 +68,8 @@ __device__ void skipahead_sequence(unsigned long long count, curandStateXORWOW* 
     using namespace __lib;
     Bits160 bits = register_of(state);
     for (u32 rest = count % (1 << 4 * xorwow_digits), row = 0; rest != 0; rest /= 16, row += 15)
-        if (rest % 16 != 0) bits = evaluate<xorwow_step>(xorwow_jumps[row + rest % 16 - 1], bits);
-    set_register(state, xorwow_jump(bits, xorwow_leap, count >> 4 * xorwow_digits));
+        if (rest % 16 != 0) bits = xorwow_jump(xorwow_jumps[row + rest % 16 - 1], bits);
+    set_register(state, xorwow_jump_by_bits(xorwow_leaps, count >> 4 * xorwow_digits, bits));
 }
 
 __device__ void curand_init(unsigned long long seed, unsigned long long subsequence,
