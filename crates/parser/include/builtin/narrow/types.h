@@ -19,6 +19,9 @@ struct __align__(2) __LIB_ONE {
     __device__ operator float() const { return __LIB_FORMAT::widen(__x); }
     __device__ operator bool() const { return (__x & 0x7fff) != 0; }
 
+    template <class Other, class Raw = typename Other::__Raw,
+              class = std::enable_if_t<!std::is_same_v<Raw, __Raw>>>
+    __device__ explicit __LIB_ONE(Other other) : __LIB_ONE((float)other) {}
     __LIB_FROM(float) __LIB_FROM(double)
     __LIB_TO(char) __LIB_TO(signed char) __LIB_TO(unsigned char)
     __LIB_FROM_AND_TO(short) __LIB_FROM_AND_TO(unsigned short)
