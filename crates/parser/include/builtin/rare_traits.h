@@ -26,6 +26,10 @@ template <class To, class From, class = void> constexpr bool can_assign = false;
 template <class To, class From>
 constexpr bool can_assign<To, From, std::void_t<decltype(std::declval<To>() = std::declval<From>())>> = true;
 
+template <class To, class From, class = void> constexpr bool assigns_safely = false;
+template <class To, class From>
+constexpr bool assigns_safely<To, From, std::enable_if_t<noexcept(std::declval<To>() = std::declval<From>())>> = true;
+
 }  // namespace __lib
 
 namespace std {
@@ -106,6 +110,18 @@ __LIB_PREDICATE(is_copy_assignable,
                 is_assignable_v<add_lvalue_reference_t<T>, add_lvalue_reference_t<const T>>)
 __LIB_PREDICATE(is_move_assignable,
                 is_assignable_v<add_lvalue_reference_t<T>, add_rvalue_reference_t<T>>)
+
+__LIB_RELATION(is_nothrow_constructible, __is_nothrow_constructible(T, Rest...))
+__LIB_PREDICATE(is_nothrow_default_constructible, __is_nothrow_constructible(T))
+__LIB_PREDICATE(is_nothrow_copy_constructible,
+                __is_nothrow_constructible(T, add_lvalue_reference_t<const T>))
+__LIB_PREDICATE(is_nothrow_move_constructible,
+                __is_nothrow_constructible(T, add_rvalue_reference_t<T>))
+__LIB_RELATION(is_nothrow_assignable, (__lib::assigns_safely<T, Rest> && ...))
+__LIB_PREDICATE(is_nothrow_copy_assignable,
+                is_nothrow_assignable_v<add_lvalue_reference_t<T>, add_lvalue_reference_t<const T>>)
+__LIB_PREDICATE(is_nothrow_move_assignable,
+                is_nothrow_assignable_v<add_lvalue_reference_t<T>, add_rvalue_reference_t<T>>)
 
 template <class F, class... Args> struct invoke_result : __lib::CallResult<void, F, Args...> {};
 template <class F, class... Args> using invoke_result_t = typename invoke_result<F, Args...>::type;

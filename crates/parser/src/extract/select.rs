@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bundled_path;
 use crate::error::Result;
-use crate::preprocess::{Keyword, Punct, Symbol, TokenKind};
+use crate::preprocess::{Keyword, Punct, Symbol, Token, TokenKind};
 use crate::sema::context::Cx;
 use crate::sema::entity::Function;
 use crate::syntax::ast::{Access, Id, Pos, TokenRange};
@@ -19,6 +19,9 @@ const STANDARD_HEADERS: &[&str] = &[
     "algorithm",
     "builtin/c_types.h",
     "builtin/rare_traits.h",
+    "builtin/tuple/elements.h",
+    "builtin/tuple/tuple.h",
+    "compare",
     "limits",
     "stdint.h",
     "tuple",
@@ -32,7 +35,8 @@ const BUILT_INTO_NVRTC: [&str; 3] = ["forward", "initializer_list", "move"];
 const RETIRED: [&str; 7] =
     ["__all", "__any", "__ballot", "__shfl", "__shfl_down", "__shfl_up", "__shfl_xor"];
 /// What a range-based `for` and a structured binding use without naming it.
-const IMPLIED: [&str; 5] = ["begin", "end", "get", "tuple_element", "tuple_size"];
+const IMPLIED: [&[&str]; 2] = [&["begin", "end"], FOR_BINDINGS];
+const FOR_BINDINGS: &[&str] = &["get", "tuple_element", "tuple_size"];
 
 /// A declaration that device code could use.
 struct Candidate {
@@ -89,9 +93,17 @@ pub(super) fn ranges<'a>(
     let names = module.kernels.iter().map(|kernel| &kernel.name);
     let names = names.chain(variables.map(|variable| &variable.name));
     let words = names.flat_map(|name| name.split(|c: char| c != '_' && !c.is_alphanumeric()));
+    let has_binding = cx.source.tokens.windows(3).any(starts_binding);
+    let words = words.chain(FOR_BINDINGS.iter().copied().filter(|_| has_binding));
     words.filter_map(|word| cx.source.symbols.get(word)).for_each(|word| selector.mention(word));
     selector.close();
     Ok(selector.candidates.into_iter().filter(|one| one.kept).flat_map(|one| one.ranges).collect())
+}
+
+/// Whether `tokens` start with `auto [` or `auto& [`.
+fn starts_binding(tokens: &[Token]) -> bool {
+    tokens[0].kind == Keyword::Auto.into()
+        && tokens[1..].iter().any(|token| token.kind == Punct::LBracket.into())
 }
 
 impl<'a> Selector<'a> {
@@ -141,10 +153,13 @@ impl<'a> Selector<'a> {
         // A host's header may have `constexpr` operators too, which would bring all of it in.
         let is_meant =
             item.keywords.has(Keyword::Device) || self.reached.contains(&item.tokens.start);
+        if let ItemKind::UsingEnum = item.kind {
+            self.wanted.push(index);
+        }
         for name in item.names {
             // An operator or constructor is also used without being named.
-            let is_implied =
-                !matches!(name.id, Id::Plain(_)) || IMPLIED.contains(&self.cx.spell(name.id));
+            let is_implied = !matches!(name.id, Id::Plain(_))
+                || IMPLIED.iter().any(|names| names.contains(&self.cx.spell(name.id)));
             if is_own && is_implied && (is_meant || name.role == Role::Tag) {
                 self.wanted.push(index);
             }
@@ -175,7 +190,7 @@ impl<'a> Selector<'a> {
             "std" if item.names.iter().any(|name| name.role == Role::Using) => {
                 !self.words(item.tokens).any(is_hidden)
             }
-            "std" | "__lib" if self.from_libcu.contains(&path) => false,
+            "std" | "__lib" if self.from_libcu.iter().any(|name| path.contains(name)) => false,
             "std" => !is_among(&BUILT_INTO_NVRTC),
             "__lib" => is_standard || (is_type && is_basic),
             _ if path == "builtin/host_types.h" => {
@@ -278,8 +293,11 @@ impl<'a> Selector<'a> {
 
     fn words(&self, range: TokenRange) -> impl Iterator<Item = Symbol> + use<'a> {
         let tokens = &self.cx.source.tokens[range.start as usize..range.end as usize];
+        let symbols = self.cx.source.symbols;
         tokens.iter().filter_map(|token| match token.kind {
             TokenKind::Ident(word) => Some(word),
+            // This result of `<=>` names the other two.
+            TokenKind::Punct(Punct::Spaceship) => symbols.get("strong_ordering"),
             _ => None,
         })
     }

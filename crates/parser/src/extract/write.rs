@@ -1,6 +1,6 @@
 //! Tokens as text, each under its own file and line.
 
-use crate::preprocess::{Preprocessed, Punct, TokenKind, literal};
+use crate::preprocess::{Preprocessed, TokenKind, literal};
 use crate::syntax::ast::TokenRange;
 
 /// A longer gap between tokens is bridged with `#line`.
@@ -33,11 +33,10 @@ pub(super) fn ranges(unit: &Preprocessed, ranges: &[TokenRange]) -> String {
             }
             place = Some((at.file.start, at.line));
         }
-        // `<=>` and a literal with a suffix are two tokens here, and one to NVRTC.
-        let is_spaceship = (previous, token.kind) == (Punct::Le.into(), Punct::Gt.into());
+        // A literal with a suffix is two tokens here, and one to NVRTC.
         let is_suffix = matches!(previous, TokenKind::Char(_) | TokenKind::Str(_))
             && matches!(token.kind, TokenKind::Ident(_));
-        if !is_spaceship && !is_suffix && !text.ends_with('\n') {
+        if !is_suffix && !text.ends_with('\n') {
             text.push(' ');
         }
         text += unit.symbols.spelling(token.kind);

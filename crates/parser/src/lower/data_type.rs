@@ -69,14 +69,14 @@ impl Describer {
         Ok(DataType::Struct(Struct { name: class.to_string(), size, align, vector, fields }))
     }
 
-    /// Bit-fields are left out, as they have no offset of their own.
+    /// Bit-fields and virtual bases are left out, as they have no offset of their own.
     fn fields<'a>(
         &mut self,
         class: &'a Class<'a>,
         start: u32,
         fields: &mut Vec<Field>,
     ) -> Result<()> {
-        for base in class::bases(class)? {
+        for base in class::bases(class)?.iter().filter(|base| !base.is_virtual) {
             self.fields(base.class, start + base.offset.get(), fields)?;
         }
         for field in class::fields(class)?.iter().filter(|field| field.width.is_none()) {

@@ -199,6 +199,9 @@ impl Driver<'_> {
             }
             if let TokenKind::Ident(word) = kind {
                 self.named.note(word, tokens, &self.context.symbols);
+            } else if kind == Punct::Spaceship.into() {
+                let spelling = self.context.symbols.intern(Punct::Spaceship.as_str());
+                self.named.note(spelling, tokens, &self.context.symbols);
             }
             tokens.push(Token { kind: kind.classified(), span });
             if kind == TokenKind::Eof {

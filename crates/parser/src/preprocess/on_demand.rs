@@ -20,7 +20,7 @@ const PARTS: &[(&str, &str)] = &[
          index_sequence_for invoke_result* result_of* type_identity_t is_abstract* is_aggregate* \
          is_assignable* is_compound* is_constant_evaluated is_constructible* is_copy_* \
          is_default_* is_empty* is_function* is_fundamental* is_invocable* is_lvalue_* is_member_* \
-         is_move_* is_null_pointer* is_object* is_pod* is_polymorphic* is_rvalue_* \
+         is_move_* is_nothrow_* is_null_pointer* is_object* is_pod* is_polymorphic* is_rvalue_* \
          is_standard_layout* is_trivial is_trivial_v is_trivially_copy_* is_trivially_de* is_union* \
          same_as convertible_to derived_from std::integral signed_integral unsigned_integral \
          floating_point invocable",
@@ -57,6 +57,7 @@ const PARTS: &[(&str, &str)] = &[
     ("builtin/texture/surface.h", "surf1D* surf2D* surf3D* surfCubemap*"),
     ("array", "array std::to_array"),
     ("tuple", "tuple* make_tuple forward_as_tuple std::tie std::apply std::get"),
+    ("compare", "<=> strong_ordering weak_ordering partial_ordering"),
     ("complex", "complex"),
     ("span", "std::span"),
     (
@@ -78,6 +79,10 @@ const PARTS: &[(&str, &str)] = &[
          std::equal std::minmax std::distance std::begin std::end std::size std::data",
     ),
     ("builtin/cuda/std.h", "cuda::std cuda::maximum cuda::minimum cuda::ceil_div cuda::proclaim_*"),
+    (
+        "builtin/cuda/layouts.h",
+        "cuda::complex cuda::polar cuda::tuple* cuda::make_tuple cuda::forward_as_tuple cuda::tie",
+    ),
     ("builtin/cuda/atomic.h", "cuda::atomic* cuda::memory_order* cuda::thread_scope*"),
     ("builtin/cuda/nv_atomic.h", "__nv_atomic_* __NV_ATOMIC_* __NV_THREAD_SCOPE_*"),
     (

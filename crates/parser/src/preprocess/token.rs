@@ -284,6 +284,7 @@ spelled! {
         Gt = ">",
         Le = "<=",
         Ge = ">=",
+        Spaceship = "<=>",
         EqEq = "==",
         Ne = "!=",
         Eq = "=",

@@ -194,7 +194,7 @@ impl<'a> Filler<'a> {
                 let Part::Field(field) = *part else { continue };
                 let holder = field
                     .anonymous_class()
-                    .map(|inner| layout::offset_of_part(inner, wanted.class, ident.span));
+                    .map(|inner| layout::find_part(inner, wanted.class, ident.span));
                 if field == wanted || holder.transpose()?.flatten().is_some() {
                     return Ok((index, field == wanted));
                 }

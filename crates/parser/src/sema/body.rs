@@ -1,5 +1,7 @@
 //! Function bodies, with what constructors and destructors do around them.
 
+use cuda2wasm_ir::Span;
+
 use super::build::Build;
 use super::entity::{Entity, Function};
 use super::init::{self, Initializer};
@@ -7,8 +9,10 @@ use super::lookup::Filter;
 use super::names::{self, Names};
 use super::special::{self, Part};
 use super::stmt::Checker;
+use super::subobjects::Placement;
 use super::tree::{Expr, Stmt};
-use super::{class, equality, layout, packs, virtuals};
+use super::types::Type;
+use super::{class, comparison, layout, packs, virtuals};
 use crate::error::{Result, bail};
 use crate::syntax::ast::{Body, FunctionBody, Id, MemberInit};
 use crate::syntax::{self};
@@ -42,19 +46,23 @@ fn prologue<'a>(
 ) -> Result<Vec<Stmt<'a>>> {
     let b = Build::at(function.cx(), function.span);
     let object = function.this.map(|this| b.deref(b.read(b.storage(this))));
-    match (function.id, object, initializers) {
-        (Id::Constructor, Some(object), _) => {
-            Ok(construct(function, b, object, initializers)?.into_iter().map(Stmt::Expr).collect())
+    let at = function.placement.or(function.class().map(Placement::complete));
+    match (function.id, object.zip(at), initializers) {
+        (Id::Constructor, Some((object, at)), _) => {
+            Ok(construct(function, b, object, at, initializers)?
+                .into_iter()
+                .map(Stmt::Expr)
+                .collect())
         }
         (_, _, [first, ..]) => bail!(first.name.span, "only a constructor can initialise members"),
         (Id::Operator(op), ..) if function.is_defaulted() => {
-            Ok(vec![equality::body(function, op)?])
+            Ok(vec![comparison::body(function, op)?])
         }
-        (Id::Destructor, Some(object), _) => {
-            let reset = virtuals::set_table(b, object)?.map(Stmt::Expr);
+        (Id::Destructor, Some((object, at)), _) => {
+            let reset = virtuals::set_table(b, object, at)?.map(Stmt::Expr);
             Ok(reset
                 .into_iter()
-                .chain(special::destroy_parts(b, object)?.map(Stmt::Defer))
+                .chain(special::destroy_parts(b, object, at)?.map(Stmt::Defer))
                 .collect())
         }
         _ => Ok(Vec::new()),
@@ -65,9 +73,10 @@ fn construct<'a>(
     function: &'a Function<'a>,
     b: Build<'a>,
     object: &'a Expr<'a>,
+    at: Placement<'a>,
     initializers: &'a [MemberInit<'a>],
 ) -> Result<Vec<&'a Expr<'a>>> {
-    let own = object.ty.class().expect("a constructor belongs to a class");
+    let own = at.part.class;
     let members = class::complete(own, b.span)?.scope;
     let mut given = Vec::new();
     for syntax in initializers {
@@ -86,25 +95,48 @@ fn construct<'a>(
                 Entity::Type(ty) => ty,
                 _ => bail!(span, "this is not a member or base of `{own}`"),
             };
-            let value = init::initialize(b.cx, ty, Initializer::check(scope, syntax.init)?, span)?;
-            if matches!(entity, Entity::Type(ty) if ty.class() == Some(own)) {
+            let initializer = Initializer::check(scope, syntax.init)?;
+            let named = ty.class().filter(|_| matches!(entity, Entity::Type(_)));
+            if named == Some(own) {
+                let value =
+                    initial_value(b, ty, (!at.is_complete()).then_some(at), initializer, span)?;
                 return Ok(b.initialize(object, value).into_iter().collect());
             }
-            given.push((entity, value, span));
+            // Only the most derived class makes the virtual bases.
+            if at.is_complete()
+                || class::virtual_bases(own)?.iter().all(|it| Some(it.class) != named)
+            {
+                given.push((entity, initializer, span));
+            }
         }
     }
-    let effects = special::construct_parts(b, object, &mut |part| {
+    let effects = special::construct_parts(b, object, at, &mut |part| {
         let names_part = |(entity, ..): &(Entity<'a>, _, _)| match (*entity, part) {
             (Entity::Field(named), Part::Field(field)) => named == field,
             (Entity::Type(named), Part::Base(base)) => named.class() == Some(base.class),
             _ => false,
         };
-        Ok(given.iter().position(names_part).map(|index| given.remove(index).1))
+        let Some(index) = given.iter().position(names_part) else { return Ok(None) };
+        let (_, initializer, span) = given.remove(index);
+        initial_value(b, part.ty(), part.placement(at)?, initializer, span).map(Some)
     })?;
     match given.first() {
         Some(&(.., span)) => {
             bail!(span, "this is not a member or direct base of `{own}`, or is initialised twice")
         }
         None => Ok(effects),
+    }
+}
+
+fn initial_value<'a>(
+    b: Build<'a>,
+    ty: Type<'a>,
+    as_base: Option<Placement<'a>>,
+    initializer: Initializer<'a>,
+    span: Span,
+) -> Result<&'a Expr<'a>> {
+    match as_base {
+        Some(at) => special::construct_base(Build { span, ..b }, at, initializer),
+        None => init::initialize(b.cx, ty, initializer, span),
     }
 }

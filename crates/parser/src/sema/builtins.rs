@@ -12,7 +12,8 @@ use super::template::{self, Given};
 use super::tree::{Expr, ExprKind, Object};
 use super::types::{Arg, Kind, Type};
 use super::{
-    aggregate, class, conversion, declare, init, layout, names, special, type_expr, virtuals,
+    aggregate, class, conversion, declare, exceptions, init, layout, names, special, type_expr,
+    virtuals,
 };
 use crate::error::{Error, Result, bail, recover};
 use crate::syntax::ast::{self, Ident, Name, Pos};
@@ -23,7 +24,7 @@ pub fn name<'a>(scope: &'a Scope<'a>, text: &str, span: Span) -> Option<&'a Name
     Some(scope.cx.alloc(Name::simple(Ident { id, pos: Pos::MAX, span })))
 }
 
-/// The class `std::name<args...>`.
+/// The class `std::name<args...>`, or `std::name`.
 pub fn standard<'a>(
     scope: &'a Scope<'a>,
     text: &str,
@@ -36,6 +37,9 @@ pub fn standard<'a>(
     let ident = member.last.ident;
     let entity =
         names::segment(scope, Some(names::namespace(scope.root(), std)?), ident, Filter::Any)?;
+    if args.is_empty() {
+        return type_expr::as_type(entity, member);
+    }
     let given: Vec<_> = args.iter().copied().map(Given::Arg).collect();
     type_expr::as_type(template::apply(entity, &given, scope, ident)?, member)
 }
@@ -147,9 +151,12 @@ fn type_trait<'a>(b: Build<'a>, name: &str, types: &[Type<'a>]) -> Result<Option
         ("convertible" | "convertible_to", &[from, to]) => {
             conversion::implicit(b.cx, declval(from), to, true)?.is_some()
         }
-        ("constructible", [ty, args @ ..]) => {
+        (name @ ("constructible" | "nothrow_constructible"), [ty, args @ ..]) => {
             let args: Vec<_> = args.iter().copied().map(declval).collect();
-            recover(init::direct(b, *ty, b.cx.slice(&args)))?.is_some()
+            match recover(init::direct(b, *ty, b.cx.slice(&args)))? {
+                Some(value) => name == "constructible" || !exceptions::may_throw(b, value)?,
+                None => false,
+            }
         }
         _ => return Ok(None),
     }))

@@ -81,7 +81,7 @@ fn related<'a>(
     }
     let bytes = match from.class().zip(to.class()) {
         Some((from_class, to_class)) if conversion::relation(from, to)?.is_some() => {
-            i128::from(member::offset(b, from_class, to_class)?)
+            return member::upcast(b, value, [from_class, to_class], ty).map(Some);
         }
         Some((from_class, to_class)) if conversion::relation(to, from)?.is_some() => {
             -i128::from(member::offset(b, to_class, from_class)?)

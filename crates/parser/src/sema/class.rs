@@ -30,15 +30,18 @@ pub struct Definition<'a> {
     pub has_friends: bool,
     assertions: &'a [&'a Entry<'a>],
     bases: Lazy<&'a [Base<'a>]>,
+    virtual_bases: Lazy<&'a [Base<'a>]>,
     fields: Lazy<&'a [&'a Field<'a>]>,
 }
 
+#[derive(Clone)]
 pub struct Base<'a> {
     pub class: &'a Class<'a>,
     pub access: Access,
     /// Whether it is written in terms of a template's parameters.
     pub is_dependent: bool,
-    /// Set when the derived class is laid out.
+    pub is_virtual: bool,
+    /// Set when the derived class is laid out. For a virtual base, only in [`virtual_bases`].
     pub offset: Cell<u32>,
     /// How many classes it and its own bases are.
     size: u64,
@@ -54,6 +57,7 @@ impl<'a> Definition<'a> {
             has_friends: false,
             assertions: &[],
             bases: Lazy::ready(&[]),
+            virtual_bases: Lazy::ready(&[]),
             fields: Lazy::ready(fields),
         }
     }
@@ -98,6 +102,7 @@ pub fn definition<'a>(class: &'a Class<'a>) -> Result<Option<&'a Definition<'a>>
             has_friends,
             assertions: cx.slice(&assertions),
             bases: Lazy::default(),
+            virtual_bases: Lazy::default(),
             fields: Lazy::default(),
         })))
     })
@@ -122,9 +127,6 @@ pub fn bases<'a>(class: &'a Class<'a>) -> Result<&'a [Base<'a>]> {
         let outer = definition.scope.parent.unwrap_or(class.home);
         let mut bases = Vec::new();
         for spec in definition.spec.map_or(&[][..], |spec| spec.bases) {
-            if spec.is_virtual {
-                return Err(Error::unsupported(spec.span, "a virtual base class"));
-            }
             let mut is_dependent = false;
             for &ident in spec.names {
                 let found = lookup::unqualified(outer, ident, Filter::Any)?;
@@ -138,15 +140,36 @@ pub fn bases<'a>(class: &'a Class<'a>) -> Result<&'a [Base<'a>]> {
                 let Some(base) = base.filter(|base| !base.is_union() && *base != class) else {
                     bail!(spec.span, "this cannot be a base class");
                 };
-                let (access, offset) = (spec.access, Default::default());
+                let (access, is_virtual, offset) = (spec.access, spec.is_virtual, Cell::new(0));
                 complete(base, spec.span)?;
                 let size = 1 + self::bases(base)?.iter().map(|inner| inner.size).sum::<u64>();
                 limits::BASES.check(size, spec.span)?;
-                bases.push(Base { class: base, access, is_dependent, offset, size });
+                bases.push(Base { class: base, access, is_dependent, is_virtual, offset, size });
             }
         }
         Ok(&*class.cx().source.arena.alloc_slice_fill_iter(bases))
     })
+}
+
+/// The virtual bases, direct or not, in the order of their construction.
+pub fn virtual_bases<'a>(class: &'a Class<'a>) -> Result<&'a [Base<'a>]> {
+    let Some(definition) = definition(class)? else { return Ok(&[]) };
+    class.ask(&definition.virtual_bases, || {
+        let mut found = Vec::<Base>::new();
+        for direct in bases(class)? {
+            for base in virtual_bases(direct.class)?.iter().chain([direct]) {
+                if base.is_virtual && found.iter().all(|known| known.class != base.class) {
+                    found.push(base.clone());
+                }
+            }
+        }
+        Ok(&*class.cx().source.arena.alloc_slice_fill_iter(found))
+    })
+}
+
+/// The entry for `base`, which must be one of the virtual bases of `class`.
+pub fn virtual_base<'a>(class: &'a Class<'a>, base: &'a Class<'a>) -> Result<&'a Base<'a>> {
+    Ok(virtual_bases(class)?.iter().find(|one| one.class == base).expect("it is a virtual base"))
 }
 
 /// None while they are being worked out, as a class is incomplete until then.

@@ -35,13 +35,7 @@ pub fn resolve<'a>(
         return Ok((type_expr::resolve(scope, syntax)?, Initializer::check(scope, init)?));
     };
     let initializer = Initializer::check(scope, init)?;
-    let args = match initializer {
-        Initializer::Default => &[],
-        Initializer::Direct(args)
-        | Initializer::List(args, _)
-        | Initializer::Copy(Operand::List(args, _)) => args,
-        Initializer::Copy(only) => scope.cx.slice(&[only]),
-    };
+    let args = initializer.operands(scope.cx);
     Ok((deduce(template, args, syntax.span)?.qualified(syntax.quals), initializer))
 }
 

@@ -36,7 +36,7 @@ pub fn items<'a>(
                 let id = name.map_or(Id::Anonymous, Id::Plain);
                 self::items(namespace(scope, id, item.tokens.start, is_inline), inner, visit);
             }
-            ItemKind::UsingNamespace => scope.add_directive(Directive {
+            ItemKind::UsingNamespace | ItemKind::UsingEnum => scope.add_directive(Directive {
                 pos: item.tokens.end - 1,
                 is_inline: false,
                 target: Lazy::default(),

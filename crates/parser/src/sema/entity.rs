@@ -4,16 +4,17 @@ use std::cell::Cell;
 
 use cuda2wasm_ir::Span;
 
-use super::class::Definition;
+use super::class::{Base, Definition};
 use super::constant::Image;
 use super::context::{Cx, Lazy, identified_by_address};
 use super::deduce::Pattern;
 use super::layout::{Layout, Position};
 use super::scope::Scope;
 use super::special::Traits;
+use super::subobjects::Placement;
 use super::tree::{Expr, Stmt};
 use super::types::{Arg, Arithmetic, FunctionType, Kind, Type};
-use super::virtuals::Table;
+use super::virtuals::Virtuals;
 use crate::error::{Error, Result};
 use crate::preprocess::Keyword;
 use crate::syntax::ast::{self, Access, Attribute, Id, KeywordSet};
@@ -96,8 +97,11 @@ pub struct Class<'a> {
     pub traits: Lazy<Traits>,
     pub constructors: Lazy<&'a [Overload<'a>]>,
     pub assignments: Lazy<&'a [Overload<'a>]>,
-    pub is_polymorphic: Lazy<bool>,
-    pub virtuals: Lazy<&'a [Table<'a>]>,
+    /// The layout without virtual bases. It is set with `layout`, if there are any.
+    pub layout_as_base: Cell<Option<Layout>>,
+    pub is_dynamic: Lazy<bool>,
+    pub primary_base: Lazy<Option<&'a Base<'a>>>,
+    pub virtuals: Lazy<Virtuals<'a>>,
     pub virtual_table: Lazy<&'a Variable<'a>>,
 }
 
@@ -128,8 +132,11 @@ pub struct Function<'a> {
     pub instance: Option<&'a Instance<'a>>,
     /// [`ast::Body::Default`] also for a member that is declared implicitly.
     pub syntax: ast::Body<'a>,
+    pub exceptions: ast::Exceptions,
     /// Its trailing `requires` clause.
     pub constraint: Option<&'a ast::Expr<'a>>,
+    /// For a copy of a constructor or destructor, the base that it is for.
+    pub placement: Option<Placement<'a>>,
     pub definition: Lazy<Option<&'a Function<'a>>>,
     pub body: Lazy<&'a [Stmt<'a>]>,
     /// What `auto` in its result has turned out to be.
@@ -224,7 +231,9 @@ impl<'a> Class<'a> {
             traits: Lazy::default(),
             constructors: Lazy::default(),
             assignments: Lazy::default(),
-            is_polymorphic: Lazy::default(),
+            layout_as_base: Cell::default(),
+            is_dynamic: Lazy::default(),
+            primary_base: Lazy::default(),
             virtuals: Lazy::default(),
             virtual_table: Lazy::default(),
         }

@@ -12,8 +12,8 @@ use super::tree::{Category, Expr, ExprKind, Object};
 use super::types::{Arithmetic, Kind, Length, Quals, RefKind, Type};
 use super::user_literals::Suffix;
 use super::{
-    allocation, builtins, call, cast, class_arguments, constant, constraints, deduce, function,
-    lambda, layout, member, member_pointers, names, packs, stmt, type_expr,
+    allocation, builtins, call, cast, class_arguments, constant, constraints, deduce, exceptions,
+    function, lambda, layout, member, member_pointers, names, packs, stmt, type_expr,
 };
 use crate::error::{Error, Result, bail, recover};
 use crate::preprocess::literal::{self, Encoding, FloatKind, IntKind, Number};
@@ -292,7 +292,7 @@ fn value<'a>(scope: &'a Scope<'a>, syntax: &'a ast::Expr<'a>) -> Result<&'a Expr
         Syntax::Requires(requires) => {
             Ok(b.integer(Type::BOOL, constraints::are_met(scope, requires)?.into()))
         }
-        Syntax::Unsupported(what) => Err(Error::unsupported(span, what)),
+        Syntax::Noexcept(operand) => exceptions::is_free_of(b, check(scope, operand)?),
         Syntax::Suffixed(literal, suffix) => {
             Suffix::find(scope, b, &cx.source.symbols[suffix], syntax.pos)?
                 .on_text(value(scope, literal)?)

@@ -12,6 +12,7 @@ use super::entity::{
 };
 use super::out_of_line::{self, Addition};
 use super::scope::{Scope, ScopeKind};
+use super::subobjects::Placement;
 use super::types::{FunctionType, Kind, Quals, Type};
 use super::{body, declare, deduce, lookup, packs, template, type_expr};
 use crate::error::{Error, Result, bail, recover};
@@ -43,6 +44,7 @@ pub fn declare<'a>(
         attributes: declarator.attributes,
         instance,
         syntax: declarator.body,
+        exceptions: prototype.exceptions,
         constraint: prototype.constraint,
         ..blank(home, scope, ident.id, ty, ident.span)
     }))
@@ -91,6 +93,37 @@ pub fn like<'a>(model: &'a Function<'a>, result: Type<'a>) -> &'a Function<'a> {
     function
 }
 
+/// A constructor or destructor as it is for `placement`.
+pub fn placed<'a>(
+    function: &'a Function<'a>,
+    placement: Placement<'a>,
+) -> Result<&'a Function<'a>> {
+    if placement.is_complete() {
+        return Ok(function);
+    }
+    let (cx, original) = (function.cx(), defined(function, function.span)?);
+    if let Body::Unparsed(ast::TokenRange { start, end }) = original.syntax
+        && let tokens = &cx.source.tokens[start as usize..end as usize]
+        && let Some(word) = tokens.iter().find(|token| token.kind == Keyword::Static.into())
+    {
+        let what = "`static` in the constructor or destructor of a base that has virtual bases";
+        return Err(Error::unsupported(word.span, what));
+    }
+    let [declared, defined] = [function, original].map(|model| {
+        let (definition, body, deduced_result) = Default::default();
+        cx.alloc(Function {
+            placement: Some(placement),
+            definition,
+            body,
+            deduced_result,
+            ..*model
+        })
+    });
+    declared.definition.settle(Some(defined));
+    defined.definition.settle(Some(defined));
+    Ok(declared)
+}
+
 fn unnamed_parameter<'a>(scope: &'a Scope<'a>, ty: Type<'a>, span: Span) -> Parameter<'a> {
     Parameter {
         variable: scope.cx.alloc(Variable::automatic(scope, "", ty, span)),
@@ -118,7 +151,9 @@ fn blank<'a>(
         attributes: &[],
         instance: None,
         syntax: Body::Default,
+        exceptions: ast::Exceptions::Unspecified,
         constraint: None,
+        placement: None,
         definition: Lazy::default(),
         body: Lazy::default(),
         deduced_result: Cell::new(None),

@@ -40,6 +40,15 @@ impl<'a> Initializer<'a> {
             },
         })
     }
+
+    /// What a constructor would be given.
+    pub fn operands(self, cx: Cx<'a>) -> &'a [Operand<'a>] {
+        match self {
+            Self::Default => &[],
+            Self::Direct(args) | Self::List(args, _) | Self::Copy(Operand::List(args, _)) => args,
+            Self::Copy(only) => cx.slice(&[only]),
+        }
+    }
 }
 
 pub fn initialize<'a>(
@@ -243,9 +252,7 @@ fn scalar<'a>(b: Build<'a>, operand: &'a Expr<'a>, ty: Type<'a>) -> Result<&'a E
         return member_pointers::convert(b, value, ty);
     }
     match value.ty.pointee().and_then(Type::class).zip(ty.pointee().and_then(Type::class)) {
-        Some((derived, base)) => {
-            member::shift_pointer(b, value, member::offset(b, derived, base)?.into(), ty)
-        }
+        Some((derived, base)) => member::upcast(b, value, [derived, base], ty),
         None => Ok(arithmetic::convert(b, value, ty)),
     }
 }
@@ -276,7 +283,7 @@ fn bind<'a>(
     Ok(b.address_as(place, ty))
 }
 
-fn constructor<'a>(
+pub fn constructor<'a>(
     b: Build<'a>,
     class: &'a Class<'a>,
     args: &'a [Operand<'a>],

@@ -2,8 +2,10 @@
 
 use cuda2wasm_ir::Span;
 
+use super::class::Base;
 use super::entity::{Class, Field};
 use super::scope::Scope;
+use super::subobjects::Subobject;
 use super::template::{self, Given};
 use super::types::{Arg, Kind, Length, Type};
 use super::{class, constant, special, virtuals};
@@ -82,23 +84,40 @@ pub fn position<'a>(field: &Field<'a>) -> Result<Position> {
     of(field.class.into(), field.span).map(|_| field.position.get())
 }
 
+/// The layout of a class without its virtual bases.
+pub fn as_base<'a>(class: &'a Class<'a>, span: Span) -> Result<Layout> {
+    let complete = of(class.into(), span)?;
+    Ok(class.layout_as_base.get().unwrap_or(complete))
+}
+
 /// Where a base class or anonymous member `part` is within `whole`.
-pub fn offset_of_part<'a>(
+pub fn find_part<'a>(
     whole: &'a Class<'a>,
     part: &'a Class<'a>,
     span: Span,
-) -> Result<Option<u32>> {
+) -> Result<Option<Subobject<'a>>> {
+    find_within(Subobject::whole(whole), part, span)
+}
+
+fn find_within<'a>(
+    outer: Subobject<'a>,
+    part: &'a Class<'a>,
+    span: Span,
+) -> Result<Option<Subobject<'a>>> {
+    let whole = outer.class;
     if whole == part {
-        return Ok(Some(0));
+        return Ok(Some(outer));
     }
     of(whole.into(), span)?;
-    let bases = class::bases(whole)?.iter().map(|base| (base.class, base.offset.get()));
-    let anonymous = (class::fields(whole)?.iter())
-        .filter_map(|field| Some((field.anonymous_class()?, field.position.get().offset)));
+    let bases = class::bases(whole)?.iter().map(|base| outer.base(base));
+    let anonymous = class::fields(whole)?.iter().filter_map(|field| {
+        let offset = outer.offset + field.position.get().offset;
+        Some(Subobject { class: field.anonymous_class()?, offset, ..outer })
+    });
     let mut found = None;
-    for (inner, offset) in bases.chain(anonymous) {
-        if let Some(rest) = offset_of_part(inner, part, span)?
-            && found.replace(offset + rest).is_some()
+    for inner in bases.chain(anonymous) {
+        if let Some(one) = find_within(inner, part, span)?
+            && found.replace(one).is_some_and(|other| other != one)
         {
             bail!(span, "`{whole}` has more than one `{part}` among its bases");
         }
@@ -161,14 +180,13 @@ fn of_class<'a>(class: &'a Class<'a>) -> Result<Layout> {
         Record { class, used_bits: 0, size: 0, align: 1, most_align, empties: Vec::new() };
 
     let primary = virtuals::primary_base(class)?;
-    if primary.is_none() && virtuals::is_polymorphic(class)? {
+    if primary.is_none() && virtuals::is_dynamic(class)? {
         record.place(Type::LONG, 8, 8)?;
     }
-    let others =
-        class::bases(class)?.iter().filter(|base| primary.is_none_or(|p| p.class != base.class));
-    for base in primary.into_iter().chain(others) {
-        let layout = of(base.class.into(), class.span)?;
-        base.offset.set(record.place_base(base.class, layout)?);
+    let is_other =
+        |base: &&Base<'a>| !base.is_virtual && primary.is_none_or(|it| it.class != base.class);
+    for base in primary.into_iter().chain(class::bases(class)?.iter().filter(is_other)) {
+        base.offset.set(record.place_base(base.class, as_base(base.class, class.span)?)?);
     }
     for field in class::fields(class)? {
         let layout = of_storage(field.ty, field.span)?;
@@ -187,7 +205,11 @@ fn of_class<'a>(class: &'a Class<'a>) -> Result<Layout> {
             },
         });
     }
-    let align = record.align.max(requested_alignment(definition.scope, attributes)?);
+    record.align = record.align.max(requested_alignment(definition.scope, attributes)?);
+    if !class::virtual_bases(class)?.is_empty() {
+        record.place_virtual_bases()?;
+    }
+    let align = record.align;
     let is_sizeless =
         record.size == 0 && class::fields(class)?.iter().any(|field| field.width.is_none());
     let size = record.size.max(u64::from(!is_sizeless)).next_multiple_of(align.into());
@@ -242,6 +264,33 @@ impl<'a> Record<'a> {
         Ok(offset as u32)
     }
 
+    /// One that is the primary base of another part shares its address. The others come last.
+    fn place_virtual_bases(&mut self) -> Result<()> {
+        let (class, size) = (self.class, self.used_bits.div_ceil(8) as u32);
+        class.layout_as_base.set(Some(Layout { size, align: self.align, data_size: size }));
+        let (all, mut sharing) = (Subobject::whole(class).all()?, Vec::new());
+        let shares = |sharing: &[(&'a Class<'a>, Subobject<'a>)], base: &'a Class<'a>| {
+            sharing.iter().any(|&(it, _)| it == base)
+        };
+        for &part in &all {
+            match virtuals::primary_base(part.class)? {
+                Some(base) if base.is_virtual && !shares(&sharing, base.class) => {
+                    sharing.push((base.class, part));
+                }
+                _ => {}
+            }
+        }
+        for base in all.iter().filter(|it| it.is_virtual_base() && !shares(&sharing, it.class)) {
+            let offset = self.place_base(base.class, as_base(base.class, class.span)?)?;
+            class::virtual_base(class, base.class)?.offset.set(offset);
+        }
+        // Each round settles those whose part lies in a base that the round before has settled.
+        for &(base, part) in sharing.iter().cycle().take(sharing.len().pow(2)) {
+            class::virtual_base(class, base)?.offset.set(part.offset_in(class)?);
+        }
+        Ok(())
+    }
+
     fn place_bits(&mut self, field: &Field, width: u32, size: u32, align: u32) -> Result<Position> {
         let (width, type_bits, mut start) =
             (u64::from(width), u64::from(8 * size), self.next_bit());
@@ -272,7 +321,9 @@ fn leading_empties<'a>(ty: Type<'a>, found: &mut Vec<&'a Class<'a>>) -> Result<(
     if of(class.into(), class.span)?.data_size == 0 {
         found.push(class);
     }
-    for base in class::bases(class)?.iter().filter(|base| base.offset.get() == 0) {
+    for base in
+        class::bases(class)?.iter().filter(|base| !base.is_virtual && base.offset.get() == 0)
+    {
         leading_empties(base.class.into(), found)?;
     }
     match class::fields(class)?.first() {
@@ -287,7 +338,7 @@ pub fn is_standard(ty: Type) -> Result<bool> {
     of(ty, class.span)?;
     let fields = class::fields(class)?;
     let mut holders = usize::from(!fields.is_empty());
-    let mut is_like_c = !virtuals::is_polymorphic(class)?
+    let mut is_like_c = !virtuals::is_dynamic(class)?
         && fields.iter().all(|field| field.access == fields[0].access);
     for base in class::bases(class)? {
         holders += usize::from(of(base.class.into(), class.span)?.data_size > 0);

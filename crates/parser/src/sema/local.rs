@@ -30,6 +30,12 @@ pub fn declare<'a>(scope: &'a Scope<'a>, decl: Decl<'a>) -> Result<Vec<Stmt<'a>>
         Decl::NamespaceAlias(ident, name) => {
             bind_or_poison(scope, ident, names::namespace(scope, name).map(Entity::Namespace))
         }
+        Decl::UsingEnum(name) => {
+            for binding in names::enumerators(scope, name)?.bindings() {
+                let ident = Ident { id: binding.declared.id, ..name.last.ident };
+                bind_new(scope, ident, declare::entity(binding)?)?;
+            }
+        }
         // As outside functions, a namespace from a header that was skipped has nothing to add.
         Decl::UsingNamespace(name) => {
             if let Ok(target) = names::namespace(scope, name) {

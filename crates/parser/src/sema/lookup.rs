@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::entity::{Class, Entity, Overload};
 use super::scope::{Binding, Directive, Scope, ScopeKind};
+use super::subobjects::Subobject;
 use super::types::{Arg, Kind, Type};
 use super::{class, declare, names};
 use crate::error::{Error, Result};
@@ -48,7 +49,12 @@ fn own<'a>(scope: &'a Scope<'a>, ident: Ident, filter: Filter) -> Found<'a> {
     let is_visible = |binding: &Binding| {
         binding.declared.pos < ident.pos || (filter == Filter::Tag && scope.is_namespace())
     };
-    scope.named(ident.id).filter(|binding| is_visible(binding) && filter.admits(binding)).collect()
+    let mut found: Found = scope.named(ident.id).filter(|binding| is_visible(binding)).collect();
+    for directive in scope.directives().filter(|it| it.is_of_enum() && it.pos < ident.pos) {
+        found.extend(target_of(scope, directive).and_then(|it| it.named(ident.id).next()));
+    }
+    found.retain(|binding| filter.admits(binding));
+    found
 }
 
 pub fn unqualified<'a>(start: &'a Scope<'a>, ident: Ident, filter: Filter) -> Result<Found<'a>> {
@@ -94,8 +100,9 @@ pub fn qualified<'a>(scope: &'a Scope<'a>, ident: Ident, filter: Filter) -> Resu
 
 /// Adds the namespaces that directives in `scope` before `pos` lead to, directly or not.
 fn nominate<'a>(scope: &'a Scope<'a>, pos: Pos, only_inline: bool, into: &mut Namespaces<'a>) {
-    let applies =
-        |directive: &&Directive| directive.pos < pos && (directive.is_inline || !only_inline);
+    let applies = |directive: &&Directive| {
+        directive.pos < pos && (directive.is_inline || !only_inline) && !directive.is_of_enum()
+    };
     for target in
         scope.directives().filter(applies).filter_map(|directive| target_of(scope, directive))
     {
@@ -108,10 +115,11 @@ fn nominate<'a>(scope: &'a Scope<'a>, pos: Pos, only_inline: bool, into: &mut Na
 
 fn target_of<'a>(scope: &'a Scope<'a>, directive: &Directive<'a>) -> Option<&'a Scope<'a>> {
     let resolve = || {
-        let Some(Ok(Decl::UsingNamespace(name))) = directive.entry.map(declare::syntax) else {
-            return Ok(None);
-        };
-        Ok(names::namespace(scope, name).ok())
+        Ok(match directive.entry.map(declare::syntax) {
+            Some(Ok(Decl::UsingNamespace(name))) => names::namespace(scope, name).ok(),
+            Some(Ok(Decl::UsingEnum(name))) => names::enumerators(scope, name).ok(),
+            _ => None,
+        })
     };
     directive.target.get(scope.cx, &"using", scope.cx.span_at(directive.pos), resolve).ok()?
 }
@@ -138,16 +146,29 @@ fn members<'a>(
     for base in class::bases(class)?.iter().filter(|base| in_dependent_bases || !base.is_dependent)
     {
         let inherited = members(base.class, anywhere, filter, true)?;
-        if found.is_empty() {
+        let Some((&one, &other)) = found.first().zip(inherited.first()) else {
+            found.extend(inherited);
+            continue;
+        };
+        if dominates(other, one)? {
             found = inherited;
-        } else if let Some(&other) = inherited
-            .first()
-            .filter(|&other| !found.contains(other) && !is_same_injected_name(found[0], other))
+        } else if !(found.contains(&other)
+            || is_same_injected_name(one, other)
+            || dominates(one, other)?)
         {
-            return Err(ambiguous(ident, found[0], other));
+            return Err(ambiguous(ident, one, other));
         }
     }
     Ok(found)
+}
+
+/// Whether the member `one` hides `other` along every path, as that is in a virtual base.
+fn dominates<'a>(one: &Binding<'a>, other: &Binding<'a>) -> Result<bool> {
+    let Some((derived, base)) = one.scope.class().zip(other.scope.class()) else {
+        return Ok(false);
+    };
+    let parts = Subobject::whole(derived).all()?;
+    Ok(parts.iter().any(|part| part.class == base && part.within.is_some()))
 }
 
 /// Whether both are the name that instances of one class template have for themselves.

@@ -6,30 +6,53 @@ use super::build::Build;
 use super::entity::{Class, Entity, Field};
 use super::lookup::{self, Filter};
 use super::scope::Scope;
+use super::subobjects::Subobject;
 use super::tree::{Category, Expr, ExprKind};
 use super::types::{Arithmetic, Quals, Type};
-use super::{arithmetic, class, expr, layout, names, operators};
+use super::{arithmetic, class, expr, layout, names, operators, virtuals};
 use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::preprocess::Punct;
 use crate::syntax::ast::{self, Id, Ident, Name, Pos};
 
-/// Where a base or anonymous member is within `whole`.
+fn find<'a>(b: Build<'a>, whole: &'a Class<'a>, part: &'a Class<'a>) -> Result<Subobject<'a>> {
+    let found = layout::find_part(whole, part, b.span)?;
+    found.ok_or_else(|| Error::new(b.span, format!("`{part}` is not a base of `{whole}`")))
+}
+
+/// Where a base or anonymous member is within `whole`, for a use that needs a fixed place.
 pub fn offset<'a>(b: Build<'a>, whole: &'a Class<'a>, part: &'a Class<'a>) -> Result<u32> {
-    let offset = layout::offset_of_part(whole, part, b.span)?;
-    offset.ok_or_else(|| Error::new(b.span, format!("`{part}` is not a base of `{whole}`")))
+    match find(b, whole, part)? {
+        Subobject { within: None, offset, .. } => Ok(offset),
+        _ => bail!(b.span, "`{part}` is a virtual base of `{whole}`, so it has no fixed place"),
+    }
 }
 
 /// The base or anonymous member of type `class` in the glvalue `object`.
 pub fn part<'a>(b: Build<'a>, object: &'a Expr<'a>, class: &'a Class<'a>) -> Result<&'a Expr<'a>> {
-    match object.ty.class().filter(|&whole| whole != class) {
-        Some(whole) => Ok(b.member(
-            object,
-            offset(b, whole, class)?,
-            Type::from(class).qualified(object.ty.quals),
-        )),
-        None => Ok(object),
+    let Some(whole) = object.ty.class().filter(|&whole| whole != class) else { return Ok(object) };
+    let Subobject { within, offset, .. } = find(b, whole, class)?;
+    let holder = match within {
+        Some(base) => b.share(object, |object| virtuals::base(b, object, whole, base))?,
+        None => object,
+    };
+    Ok(b.member(holder, offset, Type::from(class).qualified(object.ty.quals)))
+}
+
+/// Converts a pointer to a class to `ty`, which points or refers to its `base`. Null stays null.
+pub fn upcast<'a>(
+    b: Build<'a>,
+    pointer: &'a Expr<'a>,
+    [derived, base]: [&'a Class<'a>; 2],
+    ty: Type<'a>,
+) -> Result<&'a Expr<'a>> {
+    if let Subobject { within: None, offset, .. } = find(b, derived, base)? {
+        return shift_pointer(b, pointer, offset.into(), ty);
     }
+    b.share(pointer, |pointer| {
+        let moved = b.address_as(part(b, b.deref(pointer), base)?, ty);
+        Ok(b.conditional(arithmetic::convert(b, pointer, Type::BOOL), moved, b.integer(ty, 0)))
+    })
 }
 
 /// Moves a pointer between a class and its base. Null stays null.
@@ -112,9 +135,7 @@ pub fn implicit_object<'a>(
     let Some(pointer) = object_pointer(scope, id, span)? else { return Ok(None) };
     let object = Build::at(scope.cx, span).deref(pointer);
     let has_it = match object.ty.class() {
-        Some(whole) if class.name.is_empty() => {
-            layout::offset_of_part(whole, class, span)?.is_some()
-        }
+        Some(whole) if class.name.is_empty() => layout::find_part(whole, class, span)?.is_some(),
         Some(whole) => class::distance(whole, class)?.is_some(),
         None => false,
     };

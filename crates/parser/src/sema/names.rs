@@ -5,7 +5,7 @@ use cuda2wasm_ir::Span;
 use super::entity::{Class, Entity, require_supported};
 use super::lookup::{self, Filter, Found};
 use super::scope::{Binding, Scope};
-use super::types::Kind;
+use super::types::{Kind, Type};
 use super::{class, declare, expr, special, template};
 use crate::error::{Error, Result, bail, nearest};
 use crate::preprocess::{Punct, Symbol};
@@ -24,6 +24,14 @@ pub fn namespace<'a>(scope: &'a Scope<'a>, name: &Name<'a>) -> Result<&'a Scope<
     match segment(scope, qualifier(scope, name)?, name.last.ident, Filter::Qualifier)? {
         Entity::Namespace(namespace) => Ok(namespace),
         _ => bail!(name.span, "`{}` is not a namespace", scope.cx.spell(name.last.ident.id)),
+    }
+}
+
+/// The scope that holds the enumerators of the enum `name`.
+pub fn enumerators<'a>(scope: &'a Scope<'a>, name: &Name<'a>) -> Result<&'a Scope<'a>> {
+    match entity(scope, name)? {
+        Entity::Type(Type { kind: Kind::Enum(enumeration), .. }) => Ok(enumeration.scope),
+        _ => bail!(name.span, "`{}` is not an enum", scope.cx.spell(name.last.ident.id)),
     }
 }
 
@@ -207,6 +215,7 @@ fn kind_of_entity(entity: Entity) -> NameKind {
         Entity::Pack(elements) => {
             elements.first().copied().map_or(NameKind::Unknown, kind_of_entity)
         }
+        Entity::OpenPack(&element) => kind_of_entity(element),
         _ => NameKind::Value,
     }
 }

@@ -13,7 +13,7 @@ use super::overload::{self, Call, Choice, Rejected, Viable};
 use super::scope::Scope;
 use super::tree::{Category, Expr, ExprKind};
 use super::types::{Kind, RefKind, Type};
-use super::{arithmetic, class, function, init, lambda, special};
+use super::{arithmetic, class, comparison, function, init, lambda, special};
 use crate::error::{Error, Result, bail, recover};
 use crate::preprocess::{Keyword, Punct};
 use crate::syntax::ast::{Id, Ident, Pos};
@@ -173,33 +173,32 @@ impl<'a> Operator<'a> {
             {
                 return Ok(result);
             }
+            _ if let Operand::Expr(right) = right
+                && let Some(result) = comparison::through_three_way(self, left, right)? =>
+            {
+                return Ok(result);
+            }
             _ => {}
         }
         match (self.as_written(left, right), right) {
             (Err(error), Operand::Expr(right)) if !error.is_fatal() => {
-                self.rewritten(left, right)?.ok_or(error)
+                comparison::through_equality(self, left, right)?.ok_or(error)
             }
             (result, _) => result,
         }
     }
 
-    fn as_written(self, left: &'a Expr<'a>, right: Operand<'a>) -> Result<&'a Expr<'a>> {
+    pub fn as_written(self, left: &'a Expr<'a>, right: Operand<'a>) -> Result<&'a Expr<'a>> {
         self.apply(&[left.into(), right], || self.builtin_binary(left, right.expr()?))
     }
 
-    /// As in C++20, a class's `==` also serves for `!=`, and with its operands exchanged.
-    fn rewritten(self, left: &'a Expr<'a>, right: &'a Expr<'a>) -> Result<Option<&'a Expr<'a>>> {
-        if !matches!(self.op, Punct::EqEq | Punct::Ne) {
-            return Ok(None);
-        }
-        let equal = Self { op: Punct::EqEq, ..self };
-        let result = recover(
-            equal.as_written(left, right.into()).or_else(|_| equal.as_written(right, left.into())),
-        )?;
-        let negated = |value| self.b.op(Op::Unary(UnaryOp::Not), &[value], Type::BOOL);
-        Ok(result
-            .filter(|value| value.ty == Type::BOOL)
-            .map(|value| if self.op == Punct::Ne { negated(value) } else { value }))
+    /// The user's operator for these operands, if it takes one of them as it is.
+    pub fn closest(self, left: &'a Expr<'a>, right: &'a Expr<'a>) -> Result<Option<Viable<'a>>> {
+        let operands = [left.into(), right.into()];
+        Ok(match self.overloaded(&operands)?.0 {
+            Choice::One(viable) if takes_as_is(&viable, &operands) => Some(viable),
+            _ => None,
+        })
     }
 
     fn builtin_binary(
@@ -255,6 +254,9 @@ impl<'a> Operator<'a> {
                     })
                 };
                 b.share(right, assign).map(Some)
+            }
+            Punct::Spaceship => {
+                comparison::three_way(self, scalar(left, right)?, scalar(right, left)?)
             }
             op => arithmetic::binary(b, op, scalar(left, right)?, scalar(right, left)?),
         }

@@ -42,7 +42,7 @@ pub enum ScopeKind<'a> {
     PackElement,
 }
 
-/// A `using namespace`, or the one that an inline or unnamed namespace implies.
+/// A `using enum`, a `using namespace`, or the one that an inline or unnamed namespace implies.
 pub struct Directive<'a> {
     pub pos: Pos,
     pub is_inline: bool,
@@ -215,6 +215,13 @@ impl<'a> Scope<'a> {
         bindings.insert(key, binding);
         self.newest.set(Some(binding));
         binding
+    }
+}
+
+impl Directive<'_> {
+    /// Whether the target's names count as the scope's own, which is so for `using enum`.
+    pub fn is_of_enum(&self) -> bool {
+        self.entry.is_some_and(|entry| matches!(entry.item.kind, ItemKind::UsingEnum))
     }
 }
 

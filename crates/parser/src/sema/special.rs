@@ -12,8 +12,9 @@ use super::expr::Operand;
 use super::init::{self, Initializer};
 use super::overload::{self, Call};
 use super::scope::ScopeKind;
+use super::subobjects::Placement;
 use super::tree::Expr;
-use super::types::{Kind, Length, Quals, RefKind, Type};
+use super::types::{Arithmetic, Kind, Length, Quals, RefKind, Type};
 use super::{function, layout, lookup, member, virtuals};
 use crate::error::{Result, bail};
 use crate::preprocess::{Keyword, Punct};
@@ -53,10 +54,16 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// Where it is, if it is a base of what is `at` that needs to know.
+    pub fn placement(self, at: Placement<'a>) -> Result<Option<Placement<'a>>> {
+        if let Self::Base(base) = self { at.of_base(base) } else { Ok(None) }
+    }
+
     /// This part of `object`. For a reference, that is the place that holds the address.
     pub fn place(self, b: Build<'a>, object: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
         layout::of(object.ty, b.span)?;
         match self {
+            Self::Base(base) if base.is_virtual => member::part(b, object, base.class),
             Self::Base(base) => {
                 Ok(b.member(object, base.offset.get(), self.ty().qualified(object.ty.quals)))
             }
@@ -65,13 +72,33 @@ impl<'a> Part<'a> {
     }
 }
 
-/// The parts of a class in the order of their construction.
+/// The direct bases and the fields of a class.
 pub fn parts<'a>(class: &'a Class<'a>) -> Result<Vec<Part<'a>>> {
     let is_real = |field: &&&Field| {
         !field.is_padding() && !matches!(field.ty.kind, Kind::Array(_, Length::Unknown))
     };
     let fields = class::fields(class)?.iter().filter(is_real).map(|field| Part::Field(field));
     Ok(class::bases(class)?.iter().map(Part::Base).chain(fields).collect())
+}
+
+/// The parts that a constructor of `object` makes, in that order, each with its place.
+fn own_parts<'a>(
+    b: Build<'a>,
+    object: &'a Expr<'a>,
+    at: Placement<'a>,
+) -> Result<Vec<(Part<'a>, &'a Expr<'a>)>> {
+    layout::of(object.ty, b.span)?;
+    let shared = if at.is_complete() { class::virtual_bases(at.whole)? } else { &[] };
+    let placed = |base: &'a Base<'a>| {
+        (Part::Base(base), b.member(object, base.offset.get(), base.class.into()))
+    };
+    let mut own: Vec<_> = shared.iter().map(placed).collect();
+    for part in parts(at.part.class)? {
+        if !matches!(part, Part::Base(base) if base.is_virtual) {
+            own.push((part, part.place(b, object)?));
+        }
+    }
+    Ok(own)
 }
 
 fn declared<'a>(class: &'a Class<'a>, id: Id) -> Result<Vec<Overload<'a>>> {
@@ -100,7 +127,7 @@ pub fn traits<'a>(class: &'a Class<'a>) -> Result<Traits> {
             declared(class, Id::Constructor)?.iter().filter(|one| !is_provided(one)).count();
         let constructs = scope.named(Id::Constructor).count() > defaulted;
         let destroys = declared(class, Id::Destructor)?.iter().any(is_provided);
-        let is_static = !virtuals::is_polymorphic(class)?;
+        let is_static = !virtuals::is_dynamic(class)?;
         let mut own = Traits {
             is_aggregate: is_static && !constructs && !class.is_closure(),
             is_plain: is_static && !constructs && !destroys && !copies(ASSIGN)?,
@@ -219,17 +246,29 @@ pub fn construct_with<'a>(
     constructor: &'a Function<'a>,
     args: &'a [Operand<'a>],
 ) -> Result<&'a Expr<'a>> {
+    construct_at(b, Placement::complete(class), constructor, args)
+}
+
+fn construct_at<'a>(
+    b: Build<'a>,
+    at: Placement<'a>,
+    constructor: &'a Function<'a>,
+    args: &'a [Operand<'a>],
+) -> Result<&'a Expr<'a>> {
+    let class = at.part.class;
     let ty = Type::from(class);
     match (constructor.class().filter(|&base| base != class), args) {
         (Some(inherited), _) => b.build(ty, |object| {
-            construct_parts(b, object, &mut |part| match part {
+            construct_parts(b, object, at, &mut |part| match part {
                 Part::Base(base) if class::distance(base.class, inherited)?.is_some() => {
-                    construct_with(b, base.class, constructor, args).map(Some)
+                    let inner = at.of_base(base)?.unwrap_or(Placement::complete(base.class));
+                    construct_at(b, inner, constructor, args).map(Some)
                 }
                 _ => Ok(None),
             })
         }),
         _ if !constructor.is_defaulted() => b.build(ty, |object| {
+            let constructor = function::placed(constructor, at)?;
             Ok(vec![call::build(b, constructor, Some(object), args, Dispatch::Static)?])
         }),
         (_, &[source]) => {
@@ -237,17 +276,42 @@ pub fn construct_with<'a>(
             if traits(class)?.trivial_copy {
                 return Ok(b.read(source));
             }
+            let copy = |source, part: Part<'a>| match (part.place(b, source)?, part.placement(at)?)
+            {
+                (source, Some(inner)) => construct_base(b, inner, Initializer::Copy(source.into())),
+                (source, None) => copy_of(b, source),
+            };
             b.share(source, |source| {
                 b.build(ty, |object| {
-                    construct_parts(b, object, &mut |part| {
-                        copy_of(b, part.place(b, source)?).map(Some)
-                    })
+                    construct_parts(b, object, at, &mut |part| copy(source, part).map(Some))
                 })
             })
         }
         _ if traits(class)?.trivial_default => b.build(ty, |_| Ok(Vec::new())),
-        _ => b.build(ty, |object| construct_parts(b, object, &mut |_| Ok(None))),
+        _ => b.build(ty, |object| construct_parts(b, object, at, &mut |_| Ok(None))),
     }
+}
+
+/// A base that has virtual bases, without those.
+pub fn construct_base<'a>(
+    b: Build<'a>,
+    at: Placement<'a>,
+    initializer: Initializer<'a>,
+) -> Result<&'a Expr<'a>> {
+    let (class, args) = (at.part.class, initializer.operands(b.cx));
+    let constructor = init::constructor(b, class, args)?;
+    let value = construct_at(b, at, constructor, args)?;
+    if !args.is_empty()
+        || matches!(initializer, Initializer::Default)
+        || !constructor.is_defaulted()
+    {
+        return Ok(value);
+    }
+    let length = Length::Known(layout::as_base(class, b.span)?.size.into());
+    let bytes = Type::from(Arithmetic::Char).array(b.cx, length);
+    b.build(value.ty, |object| {
+        Ok(vec![b.clear(b.member(object, 0, bytes)), b.store(object, value)])
+    })
 }
 
 /// A copy of a glvalue of any type, an array included, that can be evaluated more than once.
@@ -271,37 +335,42 @@ pub fn copy_of<'a>(b: Build<'a>, source: &'a Expr<'a>) -> Result<&'a Expr<'a>> {
 pub fn construct_parts<'a>(
     b: Build<'a>,
     object: &'a Expr<'a>,
+    at: Placement<'a>,
     given: &mut dyn FnMut(Part<'a>) -> Result<Option<&'a Expr<'a>>>,
 ) -> Result<Vec<&'a Expr<'a>>> {
-    let class = object.ty.class().expect("only a class has parts");
+    let class = at.part.class;
     let (mut effects, mut defaults) = (Vec::new(), Vec::new());
-    let first_field = class::bases(class)?.len();
-    let parts = parts(class)?;
-    for (index, &part) in parts.iter().enumerate() {
-        if index == first_field {
-            effects.extend(virtuals::set_table(b, object)?);
+    let parts = own_parts(b, object, at)?;
+    let first_field = parts.partition_point(|(part, _)| matches!(part, Part::Base(_)));
+    // The initialiser of a base may need the table to find a virtual one.
+    let first_table = if class::virtual_bases(class)?.is_empty() { first_field } else { 0 };
+    for (index, &(part, place)) in parts.iter().enumerate() {
+        if (first_table..=first_field).contains(&index) {
+            effects.extend(virtuals::set_table(b, object, at)?);
         }
-        let place = part.place(b, object)?;
         let fallback = match (given(part)?, part) {
             (Some(value), _) => {
                 effects.extend(b.initialize(place, value));
                 continue;
             }
-            (_, Part::Field(field)) if field.anonymous_class().is_some() => {
-                effects.extend(construct_parts(b, place, given)?);
+            (_, Part::Field(field)) if let Some(inner) = field.anonymous_class() => {
+                effects.extend(construct_parts(b, place, Placement::complete(inner), given)?);
                 continue;
             }
             (_, Part::Field(field)) if !matches!(field.default, Init::None) => {
                 field_default(b, object, field)?
             }
             _ if class.is_union() => continue,
+            _ if let Some(inner) = part.placement(at)? => {
+                b.cx.deeper(b.span, || construct_base(b, inner, Initializer::Default))?
+            }
             _ => b.cx.deeper(b.span, || init::default(b, part.ty()))?,
         };
         (if class.is_union() { &mut defaults } else { &mut effects })
             .extend(b.initialize(place, fallback));
     }
     if parts.len() == first_field {
-        effects.extend(virtuals::set_table(b, object)?);
+        effects.extend(virtuals::set_table(b, object, at)?);
     }
     // A union's default applies only if no other member is given.
     Ok(if effects.is_empty() { defaults } else { effects })
@@ -380,20 +449,39 @@ pub fn destroy<'a>(b: Build<'a>, place: &'a Expr<'a>) -> Result<Option<&'a Expr<
             let last = b.integer(Type::SIZE, i128::from(length) - 1);
             destroy(b, b.element(place, b.binary(BinaryOp::Sub, last, index))?)
         }),
-        Kind::Class(class)
-            if let Some(own) = destructor(class)?.filter(|own| !own.is_defaulted()) =>
-        {
-            call::build(b, own, Some(place), &[], Dispatch::Static).map(Some)
-        }
-        _ => destroy_parts(b, place),
+        Kind::Class(class) => destroy_at(b, place, Placement::complete(class)),
+        _ => Ok(None),
     }
 }
 
-pub fn destroy_parts<'a>(b: Build<'a>, object: &'a Expr<'a>) -> Result<Option<&'a Expr<'a>>> {
+fn destroy_at<'a>(
+    b: Build<'a>,
+    object: &'a Expr<'a>,
+    at: Placement<'a>,
+) -> Result<Option<&'a Expr<'a>>> {
+    match destructor(at.part.class)?.filter(|own| !own.is_defaulted()) {
+        Some(own) => {
+            call::build(b, function::placed(own, at)?, Some(object), &[], Dispatch::Static)
+                .map(Some)
+        }
+        None => destroy_parts(b, object, at),
+    }
+}
+
+pub fn destroy_parts<'a>(
+    b: Build<'a>,
+    object: &'a Expr<'a>,
+    at: Placement<'a>,
+) -> Result<Option<&'a Expr<'a>>> {
+    if at.part.class.is_union() {
+        return Ok(None);
+    }
     let mut effects = Vec::new();
-    let class = object.ty.class().filter(|class| !class.is_union());
-    for part in class.map(parts).transpose()?.unwrap_or_default().into_iter().rev() {
-        effects.extend(destroy(b, part.place(b, object)?)?);
+    for (part, place) in own_parts(b, object, at)?.into_iter().rev() {
+        effects.extend(match part.placement(at)? {
+            Some(inner) => destroy_at(b, place, inner)?,
+            None => destroy(b, place)?,
+        });
     }
     Ok((!effects.is_empty()).then(|| b.sequence(&effects, None)))
 }

@@ -209,8 +209,19 @@ pub struct Prototype<'a> {
     pub variadic: bool,
     pub quals: Quals,
     pub reference: Option<RefKind>,
+    pub exceptions: Exceptions,
     pub trailing: Option<&'a TypeExpr<'a>>,
     pub constraint: Option<&'a Expr<'a>>,
+}
+
+/// What a function says of exceptions. Only the `noexcept` operator cares.
+#[derive(Clone, Copy, Default)]
+pub enum Exceptions {
+    #[default]
+    Unspecified,
+    Never,
+    /// `noexcept` with the condition in these tokens, which may name members declared later.
+    NeverIf(TokenRange),
 }
 
 #[derive(Clone, Copy)]
@@ -318,6 +329,7 @@ pub enum Decl<'a> {
     Simple(&'a Declaration<'a>),
     Using(&'a Name<'a>, Option<PackNames<'a>>),
     UsingNamespace(&'a Name<'a>),
+    UsingEnum(&'a Name<'a>),
     NamespaceAlias(Ident, &'a Name<'a>),
     StaticAssert(&'a Expr<'a>, Option<&'a Expr<'a>>),
 }
@@ -451,7 +463,7 @@ pub enum ExprKind<'a> {
     /// The definition of a concept, which is false where it is invalid.
     Constraint(&'a Expr<'a>),
     Requires(&'a Requires<'a>),
-    Unsupported(&'static str),
+    Noexcept(&'a Expr<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -112,19 +112,22 @@ impl<'a> Parser<'a, '_> {
             return self.constraint().map(TemplateArg::Expr);
         }
         let is_compound = self.eat(Punct::LBrace);
-        let mut required = self.expression()?;
+        let value = self.expression()?;
+        let mut condition = None;
         if is_compound {
             self.expect(Punct::RBrace)?;
-            self.eat(Keyword::Noexcept);
+            if self.eat(Keyword::Noexcept) {
+                condition = Some(self.alloc(Expr { kind: ExprKind::Noexcept(value), ..*value }));
+            }
         }
         if is_compound && self.eat(Punct::Arrow) {
-            let value = self.alloc(Expr { kind: ExprKind::Paren(required), ..*required });
+            let ty =
+                TypeKind::Decltype(self.alloc(Expr { kind: ExprKind::Paren(value), ..*value }));
             let concept = self.name(Angles::Always)?;
-            required = self.alloc(Expr {
-                kind: ExprKind::Constraint(self.applied(concept, TypeKind::Decltype(value))),
-                ..*value
-            });
+            condition = Some(self.conjunction(condition, self.applied(concept, ty)));
         }
-        Ok(TemplateArg::Expr(required))
+        let holding =
+            |condition| self.alloc(Expr { kind: ExprKind::Constraint(condition), ..*value });
+        Ok(TemplateArg::Expr(condition.map_or(value, holding)))
     }
 }

@@ -9,7 +9,7 @@ use super::declarators::Place;
 use super::names::Angles;
 use super::parser::Parser;
 use super::specifiers::{Attributes, Specifiers};
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::preprocess::TokenKind::{Eof, Ident, Keyword as Word, Number, Punct as Mark};
 use crate::preprocess::{Keyword, Punct, Symbol};
 
@@ -116,8 +116,9 @@ impl<'a> Parser<'a, '_> {
         if !self.eat(Keyword::Using) {
             return Ok(None);
         }
-        if self.is(Keyword::Enum) {
-            return Err(Error::unsupported(start, "`using enum`"));
+        if self.eat(Keyword::Enum) {
+            self.locals.incomplete = true;
+            return Ok(Some(Decl::UsingEnum(self.name(Angles::Always)?)));
         }
         if self.eat(Keyword::Namespace) {
             self.locals.incomplete = true;

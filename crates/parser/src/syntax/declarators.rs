@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::NameKind;
 use super::ast::{
-    Expr, Id, Ident, Name, Param, Prototype, Quals, RefKind, TemplateParam, TemplateParamKind,
-    TypeExpr, TypeKind,
+    Exceptions, Expr, Id, Ident, Name, Param, Prototype, Quals, RefKind, TemplateParam,
+    TemplateParamKind, TokenRange, TypeExpr, TypeKind,
 };
 use super::names::Angles;
 use super::parser::Parser;
@@ -278,7 +278,17 @@ impl<'a> Parser<'a, '_> {
         prototype: &mut Prototype<'a>,
         attributes: &mut Attributes<'a>,
     ) -> Result<()> {
-        if (self.eat(Keyword::Noexcept) || self.eat(Keyword::Throw)) && self.is(Punct::LParen) {
+        if self.eat(Keyword::Noexcept) {
+            prototype.exceptions = Exceptions::Never;
+            if self.is(Punct::LParen) {
+                let start = self.pos();
+                self.skip_brackets()?;
+                prototype.exceptions = Exceptions::NeverIf(TokenRange { start, end: self.pos() });
+            }
+        } else if self.eat(Keyword::Throw) {
+            if self.ahead(1) == Mark(Punct::RParen) {
+                prototype.exceptions = Exceptions::Never;
+            }
             self.skip_brackets()?;
         }
         self.attributes(attributes)?;

@@ -23,7 +23,8 @@ fn precedence(op: Punct) -> Option<u8> {
     match op {
         Punct::Comma | Punct::Question => None,
         Punct::DotStar | Punct::ArrowStar => Some(u8::MAX),
-        _ => op.precedence(),
+        Punct::Spaceship => precedence(Punct::Lt).map(|level| level + 1),
+        _ => op.precedence().map(|level| 2 * level),
     }
 }
 
@@ -109,9 +110,6 @@ impl<'a> Parser<'a, '_> {
             && let Some(level) = precedence(op).filter(|&level| level > outer)
         {
             self.advance();
-            if op == Punct::Le && self.is(Punct::Gt) {
-                return Err(Error::unsupported(self.span(), "`<=>`"));
-            }
             let right = self.binary(level)?;
             left = self.node(start, ExprKind::Binary(op, left, right));
         }
@@ -309,7 +307,7 @@ impl<'a> Parser<'a, '_> {
             }
             Word(Noexcept) => {
                 self.advance();
-                self.skip_brackets().map(|()| ExprKind::Unsupported("the `noexcept` operator"))
+                self.parenthesized(Self::expression).map(ExprKind::Noexcept)
             }
             TokenKind::Ident(_) if self.eat_word("requires") => {
                 self.scoped(Self::requires_expression)

@@ -21,7 +21,7 @@ use bumpalo::Bump;
 
 use crate::error::{Error, Result};
 use crate::preprocess::{Symbol, Symbols, Token};
-use ast::{Decl, FunctionBody, Name, TokenRange};
+use ast::{Decl, Expr, FunctionBody, Name, TokenRange};
 pub use expressions::compound_operator;
 use parser::{Parser, Reading};
 pub use requests::{Request, without_hidden_qualifiers};
@@ -74,6 +74,15 @@ pub fn function_body<'a>(
     oracle: &dyn Oracle<'a>,
 ) -> Result<&'a FunctionBody<'a>> {
     Parser::new(source, tokens, oracle).function_body().map_err(Error::fatal)
+}
+
+/// Parses an expression.
+pub fn expression<'a>(
+    source: Source<'a>,
+    tokens: TokenRange,
+    oracle: &dyn Oracle<'a>,
+) -> Result<&'a Expr<'a>> {
+    Parser::new(source, tokens, oracle).expression().map_err(Error::fatal)
 }
 
 /// Parses a host function's body, with each statement that it cannot read marked as such.

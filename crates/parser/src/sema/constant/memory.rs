@@ -11,6 +11,7 @@ use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::sema::context::Cx;
 use crate::sema::entity::Storage;
+use crate::sema::subobjects::Subobject;
 use crate::sema::tree::Object;
 use crate::sema::types::{Kind, Length, Type};
 use crate::sema::{class, layout, virtuals};
@@ -205,15 +206,18 @@ fn pointer_offsets(ty: Type, start: u32, end: u32, offsets: &mut Vec<u32>) -> Re
             }
         }
         Kind::Class(class) => {
-            if virtuals::is_polymorphic(class)? {
-                offsets.push(start);
+            layout::of(ty, Span::default())?;
+            let mut tables = Vec::new();
+            for part in Subobject::whole(class).all()? {
+                let start = start + part.offset_in(class)?;
+                if start < end && virtuals::is_dynamic(part.class)? && !tables.contains(&start) {
+                    tables.push(start);
+                }
+                for field in class::fields(part.class)? {
+                    pointer_offsets(field.ty, start + field.position.get().offset, end, offsets)?;
+                }
             }
-            for base in class::bases(class)? {
-                pointer_offsets(base.class.into(), start + base.offset.get(), end, offsets)?;
-            }
-            for field in class::fields(class)? {
-                pointer_offsets(field.ty, start + layout::position(field)?.offset, end, offsets)?;
-            }
+            offsets.extend(tables);
         }
         _ => {}
     }

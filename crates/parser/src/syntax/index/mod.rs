@@ -38,6 +38,7 @@ pub enum ItemKind<'a> {
     /// `template` with no parameter list.
     Instantiation,
     UsingNamespace,
+    UsingEnum,
     StaticAssert,
     Namespace(Option<Symbol>, &'a [Item<'a>]),
 }
@@ -249,6 +250,10 @@ impl<'a> Indexer<'a> {
         match (self.peek(), self.ahead(1)) {
             (Word(Keyword::Using), Word(Keyword::Namespace)) => {
                 kind = ItemKind::UsingNamespace;
+                self.skip_statement()?;
+            }
+            (Word(Keyword::Using), Word(Keyword::Enum)) => {
+                kind = ItemKind::UsingEnum;
                 self.skip_statement()?;
             }
             (Word(Keyword::StaticAssert), _) => {

@@ -100,3 +100,7 @@ struct S { __device__ static void* operator new(size_t, int); };
 __global__ void k() { new S; }  // error: `S::operator new` takes 2 arguments, and is given 1
 
 __global__ void k(int* out) { *out = 3_km; }  // error: no `operator""_km` is declared
+
+struct A { int x; };
+struct B : virtual A {};
+__global__ void k(A* a) { B* b = static_cast<B*>(a); }  // error: `A` is a virtual base of `B`, so it has no fixed place

@@ -9,9 +9,8 @@ __global__ void k() { thrust::complex<float> z; }  // error: Thrust is not suppo
 struct S { int x; };
 __global__ void k(int S::*member) {}  // error: sharing a pointer to a member with the host is not supported yet
 
-struct A {};
-struct B : virtual A {};  // error: a virtual base class is not supported yet
-__global__ void k() { B b; }
+struct A { __device__ virtual void f() noexcept; };
+__global__ void k(A* a, bool* out) { *out = noexcept(a->f()); }  // error: `noexcept` of a virtual or indirect call is not supported yet
 
 __global__ void k(int n) { while (n) n = ({ if (n > 1) break; 0; }); }  // error: leaving a statement expression is not supported yet
 
