@@ -93,17 +93,26 @@ pub(super) fn ranges<'a>(
     let names = module.kernels.iter().map(|kernel| &kernel.name);
     let names = names.chain(variables.map(|variable| &variable.name));
     let words = names.flat_map(|name| name.split(|c: char| c != '_' && !c.is_alphanumeric()));
-    let has_binding = cx.source.tokens.windows(3).any(starts_binding);
-    let words = words.chain(FOR_BINDINGS.iter().copied().filter(|_| has_binding));
+    let implied = if may_bind_standard_type(cx) { FOR_BINDINGS } else { &[] };
+    let words = words.chain(implied.iter().copied());
     words.filter_map(|word| cx.source.symbols.get(word)).for_each(|word| selector.mention(word));
     selector.close();
     Ok(selector.candidates.into_iter().filter(|one| one.kept).flat_map(|one| one.ranges).collect())
 }
 
-/// Whether `tokens` start with `auto [` or `auto& [`.
-fn starts_binding(tokens: &[Token]) -> bool {
-    tokens[0].kind == Keyword::Auto.into()
-        && tokens[1..].iter().any(|token| token.kind == Punct::LBracket.into())
+/// Whether a structured binding may need our `std::tuple_size`, and libcu++ declares no other.
+fn may_bind_standard_type(cx: Cx) -> bool {
+    let has_header = |starts: &[&str]| {
+        let mut loaded = cx.unit.sources.files().iter().filter_map(bundled_path);
+        loaded.any(|path| starts.iter().any(|start| path.starts_with(start)))
+    };
+    let starts_binding = |tokens: &[Token]| {
+        tokens[0].kind == Keyword::Auto.into()
+            && tokens[1..].iter().any(|token| token.kind == Punct::LBracket.into())
+    };
+    has_header(&["array", "tuple"])
+        && !has_header(&["cooperative_groups", "cub/", "cuda/"])
+        && cx.source.tokens.windows(3).any(starts_binding)
 }
 
 impl<'a> Selector<'a> {
@@ -191,6 +200,7 @@ impl<'a> Selector<'a> {
                 !self.words(item.tokens).any(is_hidden)
             }
             "std" | "__lib" if self.from_libcu.iter().any(|name| path.contains(name)) => false,
+            "std" if path == "builtin/cuda/layouts.h" => false,
             "std" => !is_among(&BUILT_INTO_NVRTC),
             "__lib" => is_standard || (is_type && is_basic),
             _ if path == "builtin/host_types.h" => {
