@@ -1,6 +1,8 @@
 //! What threads in lockstep cannot do.
 
-use cuda2wasm_ir::{AtomicOp, BarrierKind, Block, Function, Inst, Op, Space, Span, Value};
+use cuda2wasm_ir::{
+    AtomicOp, BarrierKind, Block, CompareOp, Function, Inst, Op, Space, Span, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::locks::held_lock;
@@ -105,7 +107,7 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
             matches!(inst.op, Op::Load(a) if a.space == Space::Local) && decides(inst)
         });
     let counters = counters(body, constants);
-    body.contains(&|inst| {
+    let may_wait = body.contains(&|inst| {
         // Taking a ticket, trying another place, or trying again with what was found.
         let progresses = || match inst.op {
             Op::Atomic(..) if counters.contains(&inst.args[0]) => true,
@@ -114,6 +116,47 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
             _ => changes(inst.args[0]),
         };
         watches(inst) && (through_memory || decides(inst)) && !progresses()
+    });
+    may_wait && !searches(body, &uses, &stalls) && !reads_back(body, &stalls)
+}
+
+/// Whether a loop counts through work of its own to an end, so that what it watches only cuts that
+/// short. A wait that gives up after some tries does nothing else with its counter.
+fn searches(body: &Block, uses: &Graph, stalls: &Stalls) -> bool {
+    body.params.iter().zip(&body.yields).any(|(&param, &next)| {
+        let derived = uses.reach(vec![param]);
+        let counts = |value: &Value| derived.contains(*value) && !stalls.is_watched(*value);
+        let (mut users, mut can_end) = (0, false);
+        body.walk(&mut |inst| match inst.op {
+            Op::Compare(_) if inst.args.iter().any(counts) => {
+                users += 1;
+                can_end = can_end || stalls.can_end_on(inst.result());
+            }
+            Op::Load(access) | Op::Store(access) if !access.volatile && counts(&inst.args[0]) => {
+                users += 1;
+            }
+            _ => {}
+        });
+        next != param && counts(&next) && can_end && users > 1
+    })
+}
+
+/// Whether a loop ends once it reads back what it has just stored, as one thread always does.
+fn reads_back(body: &Block, stalls: &Stalls) -> bool {
+    let (mut stored, mut pairs) = (FxHashMap::default(), FxHashSet::default());
+    body.insts.iter().any(|inst| match (inst.op, &inst.args[..]) {
+        (Op::Store(_), &[place, value]) => {
+            stored.insert(place, value);
+            false
+        }
+        (Op::Load(_), &[place]) => {
+            pairs.extend(stored.get(&place).map(|&value| (inst.result(), value)));
+            false
+        }
+        (Op::Compare(CompareOp::Eq | CompareOp::Ne), &[a, b]) => {
+            (pairs.contains(&(a, b)) || pairs.contains(&(b, a))) && stalls.can_end_on(inst.result())
+        }
+        _ => false,
     })
 }
 

@@ -72,6 +72,19 @@ impl<'a> Stalls<'a> {
         self.watched.contains(next) && self.stays(next, param, &Path::default())
     }
 
+    /// Whether a value depends on what the loop watches.
+    pub fn is_watched(&self, value: Value) -> bool {
+        self.watched.contains(value)
+    }
+
+    /// Whether one outcome of a comparison ends the loop, whatever else happens.
+    pub fn can_end_on(&self, comparison: Value) -> bool {
+        self.steps.set(0);
+        let (test, _) = self.test(Term::Value(comparison, Round::This), &Path::default());
+        let path = |holds| Path { facts: vec![(test, holds)], is_watched: false };
+        self.ends(&path(true)) || self.ends(&path(false))
+    }
+
     fn is_tired(&self) -> bool {
         self.steps.replace(self.steps.get().saturating_add(1)) >= MAX_STEPS
     }
