@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
 
-use super::unavailable;
+use super::{check_version, unavailable};
 use crate::driver::Allocation;
 use crate::remote::{Remote, Storage};
 use crate::{Builder, Error, Result, Statistics, lock};
@@ -29,6 +29,10 @@ impl Gpu {
             return Err(unavailable("NVIDIA's driver library (libcuda) was not found"));
         }
         let failed = |error| unavailable(describe(error));
+        let mut version = 0;
+        // SAFETY: it writes one number.
+        unsafe { sys::cuDriverGetVersion(&mut version) }.result().map_err(failed)?;
+        check_version("NVIDIA's driver", version / 1000, version % 1000 / 10)?;
         let count = CudaContext::device_count().map_err(failed)?;
         if settings.index >= count as usize {
             return Err(unavailable(format!(

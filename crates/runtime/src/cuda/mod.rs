@@ -28,6 +28,17 @@ fn unavailable(reason: impl ToString) -> Error {
     Error::Unavailable { backend: Backend::Cuda, reason: reason.to_string() }
 }
 
+/// cudarc also loads the libraries of older releases, and panics at a function that they lack.
+fn check_version(what: &str, major: i32, minor: i32) -> Result<()> {
+    const OLDEST: i32 = 12;
+    match major {
+        OLDEST.. => Ok(()),
+        _ => Err(unavailable(format!(
+            "{what} is for CUDA {major}.{minor}, and not {OLDEST} or later"
+        ))),
+    }
+}
+
 impl Driver for Cuda {
     fn properties(&self) -> Properties {
         Properties {

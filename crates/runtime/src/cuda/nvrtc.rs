@@ -9,7 +9,7 @@ use cuda2wasm_ir::{Diagnostic, Global, Span};
 use cudarc::nvrtc::result::{self, NvrtcError};
 use cudarc::nvrtc::sys;
 
-use super::unavailable;
+use super::{check_version, unavailable};
 use crate::{Error, Result, without_parameters};
 
 /// What NVRTC made of a file.
@@ -26,13 +26,16 @@ pub(super) fn variables(lowered: &Lowered) -> impl Iterator<Item = &Global> {
     lowered.module.globals.values().filter(|global| global.host_type.is_some())
 }
 
-/// Fails unless NVRTC's library can be loaded.
+/// Fails unless NVRTC's library can be loaded, and is new enough.
 pub fn check_nvrtc() -> Result<()> {
     // SAFETY: this loads NVIDIA's library, which every other call would, and with a panic.
-    match unsafe { sys::is_culib_present() } {
-        true => Ok(()),
-        false => Err(unavailable("NVRTC's library (libnvrtc) was not found")),
+    if !unsafe { sys::is_culib_present() } {
+        return Err(unavailable("NVRTC's library (libnvrtc) was not found"));
     }
+    let (mut major, mut minor) = (0, 0);
+    // SAFETY: it writes two numbers.
+    unsafe { sys::nvrtcVersion(&mut major, &mut minor) }.result().map_err(failed)?;
+    check_version("NVRTC", major, minor)
 }
 
 /// The image that the `cuda` device would load on a GPU of compute capability `arch`, such as 80:

@@ -33,7 +33,7 @@ struct Module {
 struct Entry {
     function: sys::CUfunction,
     signature: Signature,
-    /// The most threads that its registers allow.
+    /// The most threads that its registers and its `__launch_bounds__` allow.
     max_threads: u32,
     max_dynamic_shared: u32,
 }
@@ -114,7 +114,9 @@ impl Program for Arc<Module> {
     fn check(&self, kernel: usize, launch: &Launch) -> Result<()> {
         let Entry { signature, max_threads, max_dynamic_shared, .. } = &self.kernels[kernel];
         let problem = if launch.block.count() > (*max_threads).into() {
-            format!("this GPU has registers for only {max_threads} of its threads in a block")
+            format!(
+                "its registers or its launch bounds allow only {max_threads} threads in a block"
+            )
         } else if launch.shared > *max_dynamic_shared {
             format!("this GPU gives it at most {max_dynamic_shared} bytes of dynamic shared memory")
         } else {
@@ -147,8 +149,8 @@ impl Program for Arc<Module> {
             if let Some((timeout, name)) = name {
                 wait_at_most(&gpu, &end, timeout, &name)?;
             }
-            // This also writes out what the kernel printed.
-            gpu.call(result::ctx::synchronize)?;
+            // This also writes out what the kernel printed. Later launches have their own limits.
+            gpu.call(|| end.synchronize())?;
             let milliseconds =
                 gpu.call(|| start.map(|start| start.elapsed_ms(&end)).transpose())?;
             Ok(milliseconds.map(|time| Duration::from_secs_f32(time.max(0.0) / 1e3)))

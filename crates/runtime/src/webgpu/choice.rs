@@ -21,7 +21,7 @@ pub(super) fn has_features(gpu: &Gpu, shader: &Shader) -> bool {
 /// Whether a device can run a shader in a launch of this shape.
 pub(super) fn is_within_limits(gpu: &Gpu, shader: &Shader, launch: &Launch) -> bool {
     let (limits, block) = (&gpu.limits, launch.block);
-    let threads = block.count() as u32;
+    let (threads, buffers) = (block.count() as u32, shader.bindings.len() as u32);
     let block_fits = threads <= limits.max_compute_invocations_per_workgroup
         && block.x <= limits.max_compute_workgroup_size_x
         && block.y <= limits.max_compute_workgroup_size_y
@@ -32,7 +32,9 @@ pub(super) fn is_within_limits(gpu: &Gpu, shader: &Shader, launch: &Launch) -> b
         && (!in_one_row || threads <= limits.max_compute_workgroup_size_x)
         && shader.workgroup_memory.bytes(threads, launch.shared)
             <= limits.max_compute_workgroup_storage_size.into()
-        && shader.bindings.len() - 1 <= limits.max_storage_buffers_per_shader_stage as usize
+        && buffers - 1 <= limits.max_storage_buffers_per_shader_stage
+        // On Metal, the uniform buffer takes the place of a storage buffer.
+        && buffers <= limits.max_buffers_and_acceleration_structures_per_shader_stage
 }
 
 /// Whether each allocation that a shader binds exists, and is bound as WebGPU allows.

@@ -88,15 +88,13 @@ impl Storage for Numbered {
         let range = start..start + bytes.len();
         self.gpu.with_queue(|queue| {
             if let Some(words) = self.own_words(range.clone()) {
-                queue.write(&self.buffer, words.start, bytes);
-                return Ok(());
+                return queue.write(&self.buffer, words.start, bytes);
             }
             let words = words_around(range);
             let mut merged = vec![0; (words.end - words.start) as usize];
             self.read(queue, words.start as usize, &mut merged)?;
             merged[start % WORD..][..bytes.len()].copy_from_slice(bytes);
-            queue.write(&self.buffer, words.start, &merged);
-            Ok(())
+            queue.write(&self.buffer, words.start, &merged)
         })
     }
 

@@ -47,9 +47,11 @@ impl Pipeline {
             entries: &entries,
         });
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
-        // SAFETY: bounds checks stay on. wgpu's loop counters keep a driver from proving a loop
-        // endless, and each loop of ours either counts to its end or has such an exit for fuel.
+        let force_loop_bounding = gpu.info.backend != wgpu::Backend::Vulkan;
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..Default::default() };
+        // SAFETY: bounds checks stay on. So do loop counters for Metal and HLSL, whose compilers
+        // may take an endless loop, such as one with a step of zero, for unreachable. In SPIR-V
+        // such a loop is defined.
         let module = unsafe {
             device.create_shader_module_trusted(
                 wgpu::ShaderModuleDescriptor { label, source },

@@ -14,6 +14,8 @@ use crate::{Error, Result, lock};
 const RECORD_BYTES: u64 = 128 << 10;
 /// A submission goes out once this many bytes wait for it to be used again.
 const MAX_RETURNED: u64 = 64 << 20;
+/// wgpu keeps a copy of what is written until the device has it. This many bytes are waited for.
+const MAX_STAGED: usize = 64 << 20;
 
 #[derive(Default)]
 struct Trouble {
@@ -42,6 +44,8 @@ pub(super) struct Queue {
     records: Vec<u8>,
     record_buffer: Buffer,
     record_alignment: usize,
+    /// Bytes written since the last wait.
+    staged: usize,
     patience: Patience,
     trouble: Arc<Mutex<Trouble>>,
 }
@@ -66,6 +70,7 @@ impl Queue {
             records: Vec::new(),
             record_buffer: new_buffer(device, RECORD_BYTES, usage),
             record_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
+            staged: 0,
             patience: Patience::NoLaunch,
             trouble,
         }
@@ -130,15 +135,22 @@ impl Queue {
     }
 
     /// Writes from a word of a buffer on, after every command so far. Zeros complete the last word.
-    pub fn write(&mut self, buffer: &Buffer, start: u64, bytes: &[u8]) {
+    pub fn write(&mut self, buffer: &Buffer, start: u64, bytes: &[u8]) -> Result<()> {
         self.submit();
         let (words, rest) = bytes.split_at(bytes.len() & !3);
-        self.queue.write_buffer(buffer, start, words);
+        for (piece, at) in words.chunks(MAX_STAGED).zip((start..).step_by(MAX_STAGED)) {
+            if self.staged + piece.len() > MAX_STAGED {
+                self.finish()?;
+            }
+            self.staged += piece.len();
+            self.queue.write_buffer(buffer, at, piece);
+        }
         if !rest.is_empty() {
             let mut last = [0; 4];
             last[..rest.len()].copy_from_slice(rest);
             self.queue.write_buffer(buffer, start + words.len() as u64, &last);
         }
+        Ok(())
     }
 
     /// Stores a launch record for the next command, and gives its buffer and offset.
@@ -178,6 +190,7 @@ impl Queue {
     }
 
     fn wait(&mut self) -> Result<()> {
+        self.staged = 0;
         let (timeout, complaint) = match mem::take(&mut self.patience) {
             Patience::Limited(timeout, complaint) => (Some(timeout), complaint),
             _ => (None, String::new()),
