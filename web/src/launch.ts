@@ -38,7 +38,7 @@ const MAX_SHARED = 227 << 10;
 /** The most warps of a cooperative launch. */
 const MAX_RESIDENT = 1 << 15;
 /** What `setTimeout` can wait for. */
-const MAX_TIMEOUT = 2 ** 31 - 1;
+export const MAX_TIMEOUT = 2 ** 31 - 1;
 
 export function count([x, y, z]: Triple): number {
   return x * y * z;

@@ -4,12 +4,17 @@ import type { Program, Request } from "../driver.ts";
 import { DeviceError, launchError, placeOf } from "../errors.ts";
 import type { Manifest } from "../format/manifest.ts";
 import type { Shader, Shaders } from "../format/shaders.ts";
+import { MAX_TIMEOUT } from "../launch.ts";
 import { hasFeatures } from "./adapter.ts";
 import { canBind, isWithinLimits } from "./choice.ts";
 import { dispatch, type Gpu, type Pipeline } from "./dispatch.ts";
 
 /** A program that sweeps shapes of launch starts afresh at this many pipelines. */
 const MAX_PIPELINES = 1024;
+/** Milliseconds on top of a time limit, since a driver may compile at the first dispatch. */
+const GRACE = 3000;
+/** The same for a shader that can run out of fuel, which gives a line and keeps the device. */
+const GRACE_WITH_FUEL = 30_000;
 
 const REFUSALS: Record<string, string> = {
   recursion: "WebGPU cannot run a recursive function",
@@ -34,7 +39,7 @@ export class Code implements Program {
   }
 
   launch(request: Request): Promise<number> {
-    const { kernel, shape, signal } = request;
+    const { kernel, shape, signal, timeout } = request;
     this.#gpu.queue.check();
     const [{ name }, index] = [this.#manifest.kernels[kernel]!, this.#choose(request)];
     const shader = this.#shaders.kernels[kernel]!.shaders[index]!;
@@ -47,12 +52,16 @@ export class Code implements Program {
         (pipeline = this.#gpu.queue.guard(() => this.#compile(shader, request))),
       );
     }
-    const ended = dispatch(this.#gpu, pipeline, {
-      name,
-      shader,
-      files: this.#shaders.files,
-      request,
-    });
+    const run = () =>
+      dispatch(this.#gpu, pipeline, { name, shader, files: this.#shaders.files, request });
+    const grace = shader.faults.some(({ cause }) => cause === "stopped") ? GRACE_WITH_FUEL : GRACE;
+    const ended = timeout
+      ? this.#gpu.queue.limit(
+          Math.min(timeout + grace, MAX_TIMEOUT),
+          `kernel \`${name}\` timed out after ${timeout} ms`,
+          run,
+        )
+      : run();
     return signal ? unlessAborted(ended, signal) : ended;
   }
 
@@ -62,10 +71,11 @@ export class Code implements Program {
 
   /** The index of the first shader that fits. */
   #choose(request: Request): number {
-    const { queue, buffers } = this.#gpu;
+    const { queue, buffers, scattered } = this.#gpu;
     const { shaders, refusal } = this.#shaders.kernels[request.kernel]!;
     const found = shaders.findIndex(
       (shader) =>
+        !(scattered && shader.features.includes("subgroups")) &&
         isWithinLimits(queue.device, shader, request.shape) &&
         canBind(shader, request, buffers.live),
     );

@@ -24,6 +24,8 @@ export interface Gpu {
   buffers: Buffers;
   /** Whether `fma` rounds once. */
   fused: boolean;
+  /** Whether it has subgroups whose lanes are not consecutive invocations. */
+  scattered: boolean;
 }
 
 /** A shader, compiled for one shape of block. */

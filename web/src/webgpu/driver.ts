@@ -13,14 +13,27 @@ const FUSED_PROBE = `
 @group(0) @binding(0) var<storage, read_write> cell: f32;
 @compute @workgroup_size(1) fn main() { cell = fma(cell + 4097.0, cell + 4097.0, cell - 16785408.0); }`;
 
+/** Leaves its cell other than zero unless each 32 invocations in turn are lanes in turn. */
+const SUBGROUPS_PROBE = `enable subgroups;
+@group(0) @binding(0) var<storage, read_write> cell: f32;
+@compute @workgroup_size(128) fn main(@builtin(local_invocation_index) id: u32, @builtin(subgroup_invocation_id) lane: u32) { if (subgroupShuffle(id, lane & ~31u) + lane % 32 != id || (lane - id) % 32 != 0) { cell = 1; } }`;
+
 /** `owned` says whether the device is ours to destroy. */
 export async function openWebGpu(device: GPUDevice, owned: boolean): Promise<Driver> {
   const queue = new Queue(device);
   const buffers = new Buffers(queue);
-  const cell = buffers.kept("word", 4);
-  runOnce(queue, pipelineOf(queue, FUSED_PROBE), [{ buffer: cell }]);
-  const fused = new Uint32Array(await buffers.read(cell))[0] !== 0;
-  const gpu = { queue, buffers, fused };
+  const probe = async (code: string) => {
+    const cell = buffers.kept("word", 4);
+    queue.encoder().clearBuffer(cell);
+    runOnce(queue, pipelineOf(queue, code), [{ buffer: cell }]);
+    return new Uint32Array(await buffers.read(cell))[0] !== 0;
+  };
+  const gpu = {
+    queue,
+    buffers,
+    fused: await probe(FUSED_PROBE),
+    scattered: device.features.has("subgroups") && (await probe(SUBGROUPS_PROBE)),
+  };
 
   const { vendor, architecture, description } = infoOf(device);
   return {

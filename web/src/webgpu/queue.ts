@@ -37,6 +37,8 @@ export class Queue {
   /** What WebGPU has to say about the calls since the last submission. */
   #verdicts: Promise<GPUError | null>[] = [];
   readonly #idleReceipts: GPUBuffer[] = [];
+  /** Those of the submissions that have not ended. */
+  readonly #dueReceipts = new Set<GPUBuffer>();
   /** The first failure that nobody was told of. The next to wait is. */
   #untold: unknown;
 
@@ -156,10 +158,27 @@ export class Queue {
     [this.#batch, this.#recorded, this.#verdicts] = [undefined, 0, []];
   }
 
+  /**
+   * Runs a launch by itself, and gives it `milliseconds` from when earlier work has ended. WebGPU
+   * cannot stop a dispatch, so passing that costs the device.
+   */
+  limit<T>(milliseconds: number, complaint: string, launch: () => Promise<T>): Promise<T> {
+    this.flush();
+    const [started, ended] = [this.device.queue.onSubmittedWorkDone(), launch()];
+    this.flush();
+    const watch = () => {
+      const timer = setTimeout(() => this.end(lostError(complaint)), milliseconds);
+      return ended.finally(() => clearTimeout(timer));
+    };
+    return Promise.race([started, ended]).then(watch);
+  }
+
+  /** Fails all that waits for the device, and all later calls. */
   end(failure: DeviceError): void {
     this.failure = failure;
     this.flush();
-    for (const buffer of [this.#recordBuffer, ...this.#idleReceipts]) buffer.destroy();
+    for (const buffer of [this.#recordBuffer, ...this.#idleReceipts, ...this.#dueReceipts])
+      buffer.destroy();
   }
 
   #readable(size: number): GPUBuffer {
@@ -180,10 +199,12 @@ export class Queue {
   }
 
   async #wait(receipt: GPUBuffer, verdicts: Promise<GPUError | null>[]): Promise<ArrayBuffer> {
+    this.#dueReceipts.add(receipt);
     const [errors, notes] = await Promise.all([
       Promise.all(verdicts),
       this.read(receipt, (bytes) => bytes.slice(0)),
     ]);
+    this.#dueReceipts.delete(receipt);
     receipt.unmap();
     if (this.failure || this.#idleReceipts.length === MAX_IDLE_RECEIPTS) receipt.destroy();
     else this.#idleReceipts.push(receipt);

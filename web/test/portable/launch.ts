@@ -62,7 +62,7 @@ export default async function run(
     module.writeVariable(name, valueOf(variable(name), bytes));
 
   // Fuel is reckoned for a GPU, and SwiftShader would take minutes to use it up.
-  if (device.gpuDevice) job.launch.timeout! /= 100;
+  if (device.gpuDevice && job.launch.timeout! < 1000) job.launch.timeout! /= 100;
 
   const outcome: Outcome = { printed: "", buffers: [], variables: {} };
   try {
