@@ -3,6 +3,7 @@
 use anyhow::Result;
 use cuda2wasm_compiler::{Options, Source, compile};
 use cuda2wasm_format::Path;
+use cuda2wasm_format::wgsl::Reason;
 use cuda2wasm_runtime::{Backend, Device, Error, Optimization};
 
 use crate::case::{Contents, Printed};
@@ -42,14 +43,14 @@ pub struct Failure {
     /// Whether it ran to its end with other values, and did not stop with an error.
     pub differs: bool,
     pub message: String,
-    /// Whether WebGPU refused the kernel for one of its stated reasons.
-    pub refused: bool,
+    /// Whether WebGPU refused the kernel for lack of 64-bit atomics.
+    pub lacks_feature: bool,
 }
 
 impl Failure {
     fn stopped(way: Way, error: anyhow::Error) -> Self {
-        let refused = matches!(error.downcast_ref(), Some(Error::Refused(_)));
-        Self { way, refused, differs: false, message: format!("{error:#}") }
+        let lacks_feature = matches!(error.downcast_ref(), Some(Error::Refused(it)) if it.reason == Reason::WideAtomics);
+        Self { way, lacks_feature, differs: false, message: format!("{error:#}") }
     }
 
     /// Whether both may have one cause: errors must start with the same words.
@@ -72,7 +73,7 @@ pub fn compare(
 ) -> Result<(), Failure> {
     match expected.iter().zip(found).find_map(|(expected, found)| case.difference(expected, found))
     {
-        Some(message) => Err(Failure { way, refused: false, differs: true, message }),
+        Some(message) => Err(Failure { way, lacks_feature: false, differs: true, message }),
         None => Ok(()),
     }
 }
@@ -185,5 +186,11 @@ fn source<'a>(case: &'a Printed) -> Source<'a> {
 
 fn options(way: Way) -> Options {
     let shaders = matches!(way, Way::WebGpu | Way::Core | Way::General);
-    Options { fmad: false, shaders, force_scalar: way == Way::Scalar, ..Options::default() }
+    // WebGPU has no use for the module's wasm, which is quickest to make at width one.
+    Options {
+        fmad: false,
+        shaders,
+        force_scalar: shaders || way == Way::Scalar,
+        ..Options::default()
+    }
 }

@@ -53,7 +53,7 @@ pub struct Report {
     pub vectorized: u64,
     /// How many of them the host's compiler ran too.
     pub on_host: u64,
-    /// How many times WebGPU refused one.
+    /// How many of them WebGPU refused, as the adapter has no 64-bit atomics.
     pub refused: u64,
     /// Those that went wrong.
     pub findings: Vec<Finding>,
@@ -156,7 +156,8 @@ impl Fuzzer {
     }
 
     /// Checks the kernel for each of `seeds` on WebGPU alone. A driver compiles anew for each form
-    /// and shape, so a kernel gets one launch, and the seeds take the forms in turn.
+    /// and shape, so a kernel gets one launch, and the seeds take the forms in turn. One that
+    /// needs 64-bit atomics runs with the adapter's own features.
     pub fn check_webgpu(&mut self, seeds: Range<u64>) -> Report {
         const WAYS: [Way; 3] = [Way::WebGpu, Way::Core, Way::General];
         let mut report = Report::default();
@@ -166,9 +167,14 @@ impl Fuzzer {
             let printed = case.print();
             let expected = self.checker.run(&printed, Way::Reference);
             report.kernels += 1;
-            match expected.and_then(|expected| self.checker.check(&printed, way, &expected)) {
+            let mut check = |way, expected: &[_]| self.checker.check(&printed, way, expected);
+            let checked = expected.and_then(|expected| match check(way, &expected) {
+                Err(failure) if failure.lacks_feature => check(Way::WebGpu, &expected),
+                checked => checked,
+            });
+            match checked {
                 Ok(()) => {}
-                Err(failure) if failure.refused => report.refused += 1,
+                Err(failure) if failure.lacks_feature => report.refused += 1,
                 Err(failure) => report.findings.push(Finding { seed, case, failure }),
             }
         }
