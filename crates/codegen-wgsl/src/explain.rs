@@ -124,7 +124,7 @@ pub fn first_wide_atomic(function: &Function) -> Option<Span> {
 /// A remark for each cost on each line.
 pub fn costs(kernel: &Prepared, sources: &SourceMap) -> Vec<Diagnostic> {
     let mut found = Vec::from_iter(kernel.untraced.map(|span| (Cost::Heap, span)));
-    collect(&kernel.source().body, kernel.source(), None, &mut found);
+    collect(&kernel.source.body, &kernel.source, None, &mut found);
     found.dedup();
     let mut seen = FxHashSet::default();
     found.retain(|&(cost, span)| {

@@ -64,15 +64,15 @@ fn forms(kernel: &Prepared) -> Vec<Form> {
         fast.memory = Memory::Watched;
     }
     let with = |threads| Form { threads, ..fast };
-    let is_small = kernel.source().body.size() <= MAX_SIZE_FOR_EVERY_FORM;
+    let is_small = kernel.source.body.size() <= MAX_SIZE_FOR_EVERY_FORM;
     let forms = [
         kernel.suits_subgroups().then_some(with(Threads::Subgroups)),
         Some(fast),
         (is_small && fast.memory != Memory::Heap).then_some(with(Threads::Folded)),
         Some(Form::GENERAL),
     ];
-    let has_doubles = explain::computes_in_double(kernel.source());
-    let has_shorts = kernel.source().body.contains(&|inst| {
+    let has_doubles = explain::computes_in_double(&kernel.source);
+    let has_shorts = kernel.source.body.contains(&|inst| {
         matches!(inst.op, Op::Store(access) if access.ty.size() == 2 && access.space != Space::Local)
     });
     let with_features = |form: Form| {
@@ -100,7 +100,7 @@ impl Store<'_> {
             forms(kernel).into_iter().map(|form| self.shader(kernel, form)).collect();
         // A form may have found no use for its feature.
         shaders.dedup();
-        let obstacle = explain::first_wide_atomic(kernel.source())
+        let obstacle = explain::first_wide_atomic(&kernel.source)
             .filter(|_| {
                 shaders.iter().all(|shader| shader.features.contains(&Feature::WideAtomics))
             })

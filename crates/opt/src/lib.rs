@@ -13,3 +13,4 @@ pub mod threads;
 pub use analysis::{Expr, Exprs, Graph, breaks, first_exit, for_each_merge, small_integers};
 pub use edit::{Renamer, Replacements, rewrite};
 pub use pipeline::{Observer, Options, optimize, optimize_observed, pass_names, run_pass, tidy};
+pub use program::instantiate;

@@ -1,7 +1,7 @@
 //! What needs the whole module: inlining, and dropping or resolving calls.
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-use cuda2wasm_ir::{Block, FuncId, Function, Inst, Module, Op, Order, Slot, Symbol, Value};
+use cuda2wasm_ir::{Block, FuncId, Function, Inst, Module, Op, Order, Slot, Span, Symbol, Value};
 
 use crate::analysis::{Expr, Exprs};
 use crate::edit::{Renamer, Replacements};
@@ -210,24 +210,29 @@ impl Inliner<'_> {
     }
 
     fn instantiate(&mut self, call: &Inst, id: FuncId) -> Vec<Inst> {
-        let callee = &self.callees[id];
-        let mut body = callee.body.clone();
-        let mut renamer = Renamer::default();
-        renamer.bind(&std::mem::take(&mut body.params), &call.args);
-        renamer.block(&mut body, &mut |old| self.caller.types.push(callee.types[old]));
-        let first_slot = self.caller.slots.len();
-        self.caller.slots.extend(callee.slots.values().cloned());
-        body.walk_mut(&mut |inst| {
-            if let Op::SlotAddr(slot) = &mut inst.op {
-                *slot = Slot::new(first_slot + slot.index());
-            }
-            if callee.library {
-                inst.span = call.span;
-            }
-        });
+        let body = instantiate(self.caller, &self.callees[id], &call.args, call.span);
         self.results.insert_all(&call.results, &body.yields);
         *self.budget -= body.size();
         self.changed = true;
         body.insts
     }
+}
+
+/// A copy of a function's body, for a call at `span`, with values and slots of the caller's.
+pub fn instantiate(caller: &mut Function, callee: &Function, args: &[Value], span: Span) -> Block {
+    let mut body = callee.body.clone();
+    let mut renamer = Renamer::default();
+    renamer.bind(&std::mem::take(&mut body.params), args);
+    renamer.block(&mut body, &mut |old| caller.types.push(callee.types[old]));
+    let first_slot = caller.slots.len();
+    caller.slots.extend(callee.slots.values().cloned());
+    body.walk_mut(&mut |inst| {
+        if let Op::SlotAddr(slot) = &mut inst.op {
+            *slot = Slot::new(first_slot + slot.index());
+        }
+        if callee.library {
+            inst.span = span;
+        }
+    });
+    body
 }

@@ -4,11 +4,13 @@ mod arguments;
 mod arms;
 mod batches;
 mod build;
+mod callees;
 mod calls;
 mod elements;
 mod fold;
 mod grains;
 mod indices;
+mod machine;
 mod nesting;
 mod objects;
 mod obstacles;
@@ -22,6 +24,9 @@ mod subnormals;
 mod uniformity;
 mod warps;
 mod words;
+
+use std::borrow::Cow;
+use std::iter;
 
 use cuda2wasm_format::Cause;
 use cuda2wasm_format::wgsl::Reason;
@@ -71,6 +76,8 @@ impl Faults {
 /// A kernel after the passes that all of its forms share.
 pub struct Prepared<'a> {
     pub context: Context<'a>,
+    /// The kernel as the optimiser left it, with whatever it still called.
+    pub source: Cow<'a, Function>,
     function: Function,
     faults: Faults,
     /// Where it first follows a pointer that no binding accounts for.
@@ -90,20 +97,21 @@ pub struct Legalized {
 
 impl<'a> Prepared<'a> {
     pub fn new(context: Context<'a>) -> Result<Self, Obstacle> {
-        let mut function = context.module.functions[context.kernel.function].clone();
-        let mut faults = Faults::default();
-        obstacles::find(&function, context.module)?;
+        let module = context.module;
+        let mut source = Cow::Borrowed(&module.functions[context.kernel.function]);
+        let reached = callees::reached(&source, module)?;
+        let functions = reached.iter().map(|&id| &module.functions[id]);
+        obstacles::find(iter::once(&*source).chain(functions), module)?;
+        if !reached.is_empty() {
+            callees::run(source.to_mut(), module, &reached)?;
+        }
+        let (mut function, mut faults) = (Function::clone(&source), Faults::default());
         arguments::run(&mut function, context.kernel);
         arms::run(&mut function, &mut faults);
-        nesting::run(&mut function)?;
-        reports::run(&mut function, context.module, &mut faults);
-        let untraced = Objects::new(&function, context.module).first_untraced(&function);
-        Ok(Self { context, function, faults, untraced })
-    }
-
-    /// The kernel as the optimiser left it.
-    pub fn source(&self) -> &Function {
-        &self.context.module.functions[self.context.kernel.function]
+        nesting::run(&mut function, module)?;
+        reports::run(&mut function, module, &mut faults);
+        let untraced = Objects::new(&function, module).first_untraced(&function);
+        Ok(Self { context, source, function, faults, untraced })
     }
 
     /// Whether subgroups can do its warp operations, and it has any.
@@ -129,7 +137,7 @@ impl<'a> Prepared<'a> {
         indices::run(&mut function, offset_scale);
         tidy(&mut function);
         if form.memory != Memory::Bound {
-            strays::run(&mut function, &variables, &mut faults);
+            strays::watch(&mut function, &variables, &mut faults);
         }
         if form.doubles == Doubles::Software {
             batches::run(&mut function);
@@ -139,6 +147,7 @@ impl<'a> Prepared<'a> {
             subnormals::divide_exactly(&mut function, form.doubles);
         }
         subnormals::run(&mut function, form.doubles, flush);
+        strays::report(&mut function);
         uniformity::run(&mut function);
         Legalized { form, function, variables, faults }
     }

@@ -1,20 +1,24 @@
 //! Turns the outer levels of a very deep nest of branches, such as a long chain of `else if`, into
-//! a sequence of guarded stretches. WGSL compilers refuse deep nests.
+//! a sequence of guarded stretches. WGSL compilers refuse deep nests. If loops still nest too
+//! deeply, they become a [`machine`].
 
 use cuda2wasm_format::wgsl::Reason;
-use cuda2wasm_ir::{BinaryOp, Block, Builder, Function, Inst, Op, UnaryOp, Value};
+use cuda2wasm_ir::{BinaryOp, Block, Builder, Function, Inst, Module, Op, UnaryOp, Value};
 use cuda2wasm_opt::threads::{guard, is_barrier};
 use cuda2wasm_opt::tidy;
 
-use super::Obstacle;
+use super::callees::Copier;
+use super::{Obstacle, machine};
 
 /// The most levels that stay as they are.
 const MAX_HEIGHT: usize = 24;
-/// The most that may be left, as loops cannot be lifted. Later passes add some, and WGSL promises
-/// 127 levels of statements, of which a loop with its body takes two.
+/// The most that may be left. Later passes add some, and WGSL promises 127 levels of statements,
+/// of which a loop with its body takes two.
 const MAX_LEFT: usize = 52;
+/// The most that stay as they are within a machine, which has levels of its own.
+const MAX_IN_MACHINE: usize = 8;
 
-pub fn run(function: &mut Function) -> Result<(), Obstacle> {
+pub fn run(function: &mut Function, module: &Module) -> Result<(), Obstacle> {
     if function.body.insts.iter().any(|inst| is_taller(inst, MAX_HEIGHT)) {
         let (body, span) = (std::mem::take(&mut function.body.insts), function.span);
         lift(
@@ -24,6 +28,14 @@ pub fn run(function: &mut Function) -> Result<(), Obstacle> {
         );
         tidy(function);
     }
+    if check_height(function).is_err() {
+        machine::run(function, &mut Copier::new(module), |inst| is_taller(inst, MAX_IN_MACHINE))?;
+        tidy(function);
+    }
+    check_height(function)
+}
+
+fn check_height(function: &Function) -> Result<(), Obstacle> {
     let too_tall = function.body.insts.iter().find(|inst| is_taller(inst, MAX_LEFT));
     too_tall.map_or(Ok(()), |inst| Err(Obstacle { reason: Reason::Size, span: inst.span }))
 }

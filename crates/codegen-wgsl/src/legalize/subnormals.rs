@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::grains::{Demand, Format, Grains, keeps_magnitude};
+use super::strays;
 use crate::form::Doubles;
 use crate::support::Routine;
 
@@ -113,6 +114,13 @@ impl Pass {
         self.demands(inst, types).next().is_some()
     }
 
+    /// Both terms of a sum of `float`, if neither is known to be safe.
+    fn unknown_terms(&self, inst: &Inst, types: &Types) -> Option<[Value; 2]> {
+        let is_sum = matches!(inst.op, Op::Binary(Fadd | FaddExact | Fsub | FsubExact));
+        (is_sum && types[inst.result()] == Type::F32 && self.demands(inst, types).count() == 2)
+            .then(|| [inst.args[0], inst.args[1]])
+    }
+
     /// Whether it can be done twice, and is not too long to be written twice.
     fn is_repeatable(&self, inst: &Inst, types: &Types) -> bool {
         use BinaryOp::{Sdiv, Srem, Udiv, Urem};
@@ -185,13 +193,17 @@ impl Pass {
         b.insts.append(&mut rest);
     }
 
-    /// Emits both versions of a run, and defines its yields.
+    /// Emits both versions of a run, and defines its yields. One branch serves it and the accesses
+    /// just before it, which are watched only in the second version.
     fn attempt(&self, b: &mut Builder, mut fast: Block) {
         let (results, mut slow) = (fast.yields.clone(), fast.clone());
         slow.walk_mut(&mut |inst| self.make_exact(inst, b.types));
         keep_rolled(&mut slow, b.types);
         fast.walk_mut(&mut leave_strays);
         self.watch(b, &mut fast);
+        let watches = strays::take_last_watches(b.insts);
+        strays::try_together(b, &watches);
+        slow.insts.splice(..0, watches);
         for version in [&mut fast, &mut slow] {
             Renamer::default().block(version, &mut |old| b.types.push(b.types[old]));
         }
@@ -205,8 +217,18 @@ impl Pass {
     fn watches(&self, run: &Block, types: &Types) -> BTreeMap<Value, Watch> {
         let (mut pending, mut sources) = (Vec::new(), Graph::default());
         let (mut computed, mut origins) = (FxHashSet::default(), FxHashMap::default());
+        let mut watches = BTreeMap::<_, Watch>::new();
         run.walk(&mut |inst| {
-            pending.extend(self.demands(inst, types));
+            let is_input = |value: &Value| {
+                self.uses[*value] == 1
+                    && !computed.contains(value)
+                    && !origins.contains_key(value)
+                    && sources.successors(*value).next().is_none()
+            };
+            match self.unknown_terms(inst, types).filter(|terms| terms.iter().all(is_input)) {
+                Some(terms) => watches.entry(inst.result()).or_default().terms = Some(terms),
+                None => pending.extend(self.demands(inst, types)),
+            }
             computed.extend(arithmetic(inst.op).map(|_| inst.result()));
             if keeps_magnitude(inst.op) {
                 origins.insert(inst.result(), *origins.get(&inst.args[0]).unwrap_or(&inst.args[0]));
@@ -214,7 +236,7 @@ impl Pass {
                 for_each_merge(inst, &mut |from, to| sources.add(to, from));
             }
         });
-        let (mut watches, mut followed) = (BTreeMap::<_, Watch>::new(), FxHashSet::default());
+        let mut followed = FxHashSet::default();
         while let Some((value, demand)) = pending.pop() {
             let (value, format) =
                 (*origins.get(&value).unwrap_or(&value), Format::of(types[value]));
@@ -292,6 +314,8 @@ fn keep_rolled(block: &mut Block, types: &mut Types) {
 struct Watch {
     grain: Option<i32>,
     divides: bool,
+    /// What it is the sum of, where one watch serves for both.
+    terms: Option<[Value; 2]>,
 }
 
 impl Watch {
@@ -304,6 +328,9 @@ impl Watch {
         if let Some(grain) = self.grain {
             let least = b.constant(Const::from_float(ty, Format::of(ty).least_with(grain)));
             watch.call(b, &[value, least]);
+        }
+        if let Some(terms) = self.terms {
+            Routine::WatchTerms.call(b, &terms);
         }
         if self.divides {
             watch_divisor.call(b, &[value]);

@@ -15,6 +15,11 @@ fn trades(inst: &Inst) -> bool {
     matches!(inst.op, Op::Shuffle(_) | Op::Ballot | Op::ActiveMask)
 }
 
+/// Whether a thread waits at an instruction for others of its block or warp.
+pub fn meets_others(inst: &Inst) -> bool {
+    is_barrier(inst) || inst.op.involves_warp()
+}
+
 /// WGSL cannot order a subgroup's accesses to memory, so subgroups serve only to trade values.
 pub fn suit_subgroups(function: &Function) -> bool {
     function.body.contains(&trades)

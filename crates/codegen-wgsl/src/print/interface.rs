@@ -7,7 +7,7 @@ use cuda2wasm_format::abi::WARP_SIZE;
 use cuda2wasm_format::wgsl::{
     Binding, FOLDED_INVOCATIONS, Feature, PADDING, Resource, Size, launch, overrides,
 };
-use cuda2wasm_ir::{BarrierKind, Block, GlobalId, Kernel, MemType, Op, Special};
+use cuda2wasm_ir::{Axis, BarrierKind, Block, GlobalId, Kernel, MemType, Op, Special};
 use cuda2wasm_opt::Exprs;
 use cuda2wasm_opt::threads::has_barrier;
 use rustc_hash::FxHashSet;
@@ -87,7 +87,12 @@ impl Census {
     }
 
     fn reports(&self) -> bool {
-        self.prints() || self.calls(&[Routine::Fault, Routine::OutOfFuel, Routine::ReportStray])
+        self.reports_anywhere() || self.calls(&[Routine::ReportStray])
+    }
+
+    /// Whether it has more to report than a stray access, for which there is one place.
+    fn reports_anywhere(&self) -> bool {
+        self.prints() || self.calls(&[Routine::Fault, Routine::OutOfFuel])
     }
 }
 
@@ -307,6 +312,16 @@ impl<'a> Interface<'a> {
         text
     }
 
+    fn block_index(&self) -> String {
+        format!("vec3<i32>({}.first_block + workgroup_id)", self.launch_name())
+    }
+
+    /// What has to precede the report of a stray access, if the opening has not done it.
+    pub fn before_stray_report(&self) -> Option<String> {
+        let needed = !self.census.reports_anywhere();
+        needed.then(|| format!("current_block = {};", self.block_index()))
+    }
+
     /// The function, up to its first statement that comes from the kernel.
     pub fn opening(&self, entry_point: &str) -> String {
         let (census, block_dim) = (&self.census, overrides::BLOCK_DIM.join(", "));
@@ -331,15 +346,23 @@ impl<'a> Interface<'a> {
                 (format!("min(block_threads, {FOLDED_INVOCATIONS}u)"), "threadIdx.x")
             }
         };
+        // A driver would load the other axes here, for the sake of a report that is rarely made.
+        let reads_only_x = census.reports()
+            && !census.reports_anywhere()
+            && !census.reads(|special| matches!(special, Special::BlockIdx(Axis::Y | Axis::Z)));
+        let block_index = match reads_only_x {
+            true => format!("vec3(i32({launch}.first_block.x + workgroup_id.x), 0, 0)"),
+            false => self.block_index(),
+        };
         let statements = [
-            (true, format!("let blockIdx = vec3<i32>({launch}.first_block + workgroup_id);")),
+            (true, format!("let blockIdx = {block_index};")),
             (reads_grid, format!("let gridDim = vec3<i32>({launch}.grid_dim);")),
             // With `let`, naga folds `blockDim.x` into a module that it then finds invalid.
             (reads_block, format!("var blockDim = vec3<i32>(vec3({block_dim}));")),
             (census.reads_thread(), format!("let threadIdx = vec3<i32>({local_id});")),
             (census.reads_rank(), format!("let threadRank = {rank};")),
             (census.uses_rank, format!("let workgroupRank = i32({WORKGROUP_RANK});")),
-            (census.reports(), "current_block = blockIdx;".into()),
+            (census.reports_anywhere(), "current_block = blockIdx;".into()),
             (trades, "first_lane = subgroup_lane & ~31u;".into()),
             (census.counts(), "if (threadRank == 0) { atomicStore(&tally, 0); }".into()),
             (census.counts(), "workgroupBarrier();".into()),

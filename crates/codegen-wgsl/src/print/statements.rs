@@ -290,6 +290,9 @@ impl Printer<'_> {
         match routine {
             _ if Routine::is_opaque(inst.op) => args.push(self.speller.launch("zero")),
             Routine::OutOfFuel => args.insert(0, self.speller.launch("fuel")),
+            Routine::ReportStray if let Some(line) = self.interface.before_stray_report() => {
+                self.page.line(line);
+            }
             _ => {}
         }
         let call = self.speller.call(routine.into(), &args);

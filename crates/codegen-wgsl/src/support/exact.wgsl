@@ -9,6 +9,12 @@ fn watch(x: f32, least: f32) {
     tiny |= (magnitude - bitcast<i32>(least)) & -magnitude;
 }
 
+// A sum is safe if both terms are zero, or if either has one of the top three bits of the exponent.
+fn watch_terms(a: f32, b: f32) {
+    let either = (bitcast<i32>(a) | bitcast<i32>(b)) & 0x7fffffff;
+    tiny |= (either - bitcast<i32>(0x1p-95f)) & -either;
+}
+
 fn watch_divisor(x: f32) {
     tiny |= bitcast<i32>(0x1p62f) - i32(float_magnitude(x));
 }

@@ -55,6 +55,7 @@ pub enum Routine {
     TryLocate,
     ReportStray,
     Watch,
+    WatchTerms,
     WatchDivisor,
     DoubleWatch,
     DoubleWatchDivisor,
