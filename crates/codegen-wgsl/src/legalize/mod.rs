@@ -3,6 +3,7 @@
 mod arguments;
 mod arms;
 mod batches;
+mod bounds;
 mod build;
 mod callees;
 mod calls;
@@ -139,6 +140,7 @@ impl<'a> Prepared<'a> {
         if form.memory != Memory::Bound {
             strays::watch(&mut function, &variables, &mut faults);
         }
+        bounds::run(&mut function, &variables);
         if form.doubles == Doubles::Software {
             batches::run(&mut function);
         }

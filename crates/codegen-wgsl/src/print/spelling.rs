@@ -76,7 +76,8 @@ impl<'a> Speller<'a> {
             Special::BlockDim(axis) => format!("blockDim.{axis}"),
             Special::GridDim(axis) => format!("gridDim.{axis}"),
             Special::ThreadRank => "threadRank".into(),
-            Special::DynamicSharedSize => "i32(dynamic_shared)".into(),
+            // Arithmetic on a pipeline constant alone is an error if it overflows.
+            Special::DynamicSharedSize => format!("i32(dynamic_shared | {})", self.launch("zero")),
         })
     }
 

@@ -27,12 +27,21 @@ fn double_fma(a: vec2<u32>, b: vec2<u32>, c: vec2<u32>) -> vec2<u32> {
     return soft_double_fma(a, b, c);
 }
 
+// Vulkan does not promise that these two are rounded correctly, so they are mended as for `float`.
 fn double_div(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-    return from_f64(to_f64(a) / to_f64(b));
+    let quotient = to_f64(a) / to_f64(b);
+    return mended_double(quotient, fma(-quotient, to_f64(b), to_f64(a)), 1.0 / to_f64(b));
 }
 
 fn double_sqrt(a: vec2<u32>) -> vec2<u32> {
-    return from_f64(sqrt(to_f64(a)));
+    let root = sqrt(to_f64(a));
+    return mended_double(root, fma(-root, root, to_f64(a)), 0.5 / root);
+}
+
+fn mended_double(rough: f64, remainder: f64, slope: f64) -> vec2<u32> {
+    let mended = from_f64(fma(remainder, slope, rough));
+    let is_normal = double_abs(mended).y - 0x00100000u < 0x7fe00000u;
+    return select(from_f64(rough), mended, fused & is_normal);
 }
 
 fn int_to_double(a: i32) -> vec2<u32> {
