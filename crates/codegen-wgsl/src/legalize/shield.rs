@@ -6,7 +6,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use cuda2wasm_ir::BinaryOp::{Fadd, FaddExact, Fdiv, Fmul, FmulExact, Fsub, FsubExact};
-use cuda2wasm_ir::{Conversion, Function, GlobalId, Inst, Op, Type, UnaryOp, Value};
+use cuda2wasm_ir::{Conversion, Function, GlobalId, Inst, Op, Special, Type, UnaryOp, Value};
 use cuda2wasm_opt::{Expr, Exprs, rewrite};
 use smallvec::{SmallVec, smallvec};
 
@@ -19,10 +19,11 @@ const DEPTH: u32 = 3;
 
 pub fn run(function: &mut Function, contract: bool, doubles: Doubles) {
     let (exprs, delicate, loaded) = (Exprs::new(function), EntitySet::new(), SecondaryMap::new());
-    let mut judge = Judge { exprs, contract, delicate, loaded };
+    let mut judge = Judge { exprs, contract, delicate, loaded, given: EntitySet::new() };
     let routine_for = |ty| match (ty, doubles) {
         (Type::F32, _) => Some(Routine::Opaque),
         (Type::F64, Doubles::Native) => Some(Routine::DoubleOpaque),
+        (Type::I32, _) => Some(Routine::IntOpaque),
         _ => None,
     };
     rewrite(&mut function.body, &mut function.types, &mut |b, mut inst| {
@@ -43,12 +44,19 @@ struct Judge {
     delicate: EntitySet<Value>,
     /// The variable that each value was loaded from.
     loaded: SecondaryMap<Value, Option<GlobalId>>,
+    /// The values that depend on memory or on the block, and so are no constants to a driver.
+    given: EntitySet<Value>,
 }
 
 impl Judge {
     /// Takes the instructions in order, and says for each of their operands whether to hide it.
     fn operands_to_hide(&mut self, inst: &Inst) -> SmallVec<[bool; 4]> {
         let args = inst.args.iter().copied();
+        if matches!(inst.op, Op::Load(_) | Op::Special(Special::BlockIdx(_)))
+            || inst.args.iter().any(|&arg| self.given.contains(arg))
+        {
+            self.given.extend(inst.results.iter().copied());
+        }
         match inst.op {
             Op::Binary(Fadd | Fsub | Fmul | Fdiv | FaddExact | FsubExact | FmulExact)
             | Op::MulAdd
@@ -63,6 +71,10 @@ impl Judge {
             }
             // A driver that peels a turn off sees what a loop starts with.
             Op::Loop => args.map(|arg| self.is_zero(arg)).collect(),
+            // It knows the block's shape, and so may find a zero where we could not.
+            Op::Convert(Conversion::SintToFloat | Conversion::UintToFloat) => {
+                smallvec![!self.contract || !self.given.contains(inst.args[0])]
+            }
             Op::Load(_) => {
                 self.loaded[inst.result()] = accessed(inst, &self.exprs);
                 smallvec![]

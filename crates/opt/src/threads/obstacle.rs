@@ -106,7 +106,9 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
         && body.contains(&|inst| {
             matches!(inst.op, Op::Load(a) if a.space == Space::Local) && decides(inst)
         });
-    let counters = counters(body, constants);
+    let (counters, mut used) = (counters(body, constants), FxHashSet::default());
+    body.for_each_use(&mut |value| _ = used.insert(value));
+    let is_read = |inst: &Inst| inst.results.iter().any(|result| used.contains(result));
     let may_wait = body.contains(&|inst| {
         // Taking a ticket, trying another place, or trying again with what was found.
         let progresses = || match inst.op {
@@ -115,7 +117,7 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
             Op::Load(access) if access.volatile => false,
             _ => changes(inst.args[0]),
         };
-        watches(inst) && (through_memory || decides(inst)) && !progresses()
+        watches(inst) && (through_memory && is_read(inst) || decides(inst)) && !progresses()
     });
     may_wait && !searches(body, &uses, &stalls) && !reads_back(body, &stalls)
 }
