@@ -23,7 +23,6 @@ pub fn run(function: &mut Function, contract: bool, doubles: Doubles) {
     let routine_for = |ty| match (ty, doubles) {
         (Type::F32, _) => Some(Routine::Opaque),
         (Type::F64, Doubles::Native) => Some(Routine::DoubleOpaque),
-        (Type::I32, _) => Some(Routine::IntOpaque),
         _ => None,
     };
     rewrite(&mut function.body, &mut function.types, &mut |b, mut inst| {
@@ -32,6 +31,13 @@ pub fn run(function: &mut Function, contract: bool, doubles: Doubles) {
             if let Some(routine) = routine_for(b.types[*arg]) {
                 *arg = routine.value(b, &[*arg], b.types[*arg]);
             }
+        }
+        if judge.may_be_known(&inst)
+            && let result = inst.result()
+            && let Some(routine) = routine_for(b.types[result])
+        {
+            let plain = b.value(inst.op, &inst.args, b.types[result]);
+            inst = Inst::new(routine.op(), &[plain], &[result], inst.span);
         }
         b.insts.push(inst);
     });
@@ -44,7 +50,7 @@ struct Judge {
     delicate: EntitySet<Value>,
     /// The variable that each value was loaded from.
     loaded: SecondaryMap<Value, Option<GlobalId>>,
-    /// The values that depend on memory or on the block, and so are no constants to a driver.
+    /// The numbers that depend on memory or on the block, of which a driver knows little.
     given: EntitySet<Value>,
 }
 
@@ -53,7 +59,8 @@ impl Judge {
     fn operands_to_hide(&mut self, inst: &Inst) -> SmallVec<[bool; 4]> {
         let args = inst.args.iter().copied();
         if matches!(inst.op, Op::Load(_) | Op::Special(Special::BlockIdx(_)))
-            || inst.args.iter().any(|&arg| self.given.contains(arg))
+            || !matches!(inst.op, Op::Compare(_))
+                && inst.args.iter().any(|&arg| self.given.contains(arg))
         {
             self.given.extend(inst.results.iter().copied());
         }
@@ -71,16 +78,19 @@ impl Judge {
             }
             // A driver that peels a turn off sees what a loop starts with.
             Op::Loop => args.map(|arg| self.is_zero(arg)).collect(),
-            // It knows the block's shape, and so may find a zero where we could not.
-            Op::Convert(Conversion::SintToFloat | Conversion::UintToFloat) => {
-                smallvec![!self.contract || !self.given.contains(inst.args[0])]
-            }
             Op::Load(_) => {
                 self.loaded[inst.result()] = accessed(inst, &self.exprs);
                 smallvec![]
             }
             _ => smallvec![],
         }
+    }
+
+    /// Whether a driver may find that an integer, which becomes a float here, is zero. It knows the
+    /// block's shape, and takes a product with a comparison for a choice.
+    fn may_be_known(&self, inst: &Inst) -> bool {
+        matches!(inst.op, Op::Convert(Conversion::SintToFloat | Conversion::UintToFloat))
+            && !(self.contract && self.given.contains(inst.args[0]))
     }
 
     fn is_zero(&self, value: Value) -> bool {
