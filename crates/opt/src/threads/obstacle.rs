@@ -119,27 +119,32 @@ pub fn waits(body: &Block, constants: &Constants) -> bool {
         };
         watches(inst) && (through_memory && is_read(inst) || decides(inst)) && !progresses()
     });
-    may_wait && !searches(body, &uses, &stalls) && !reads_back(body, &stalls)
+    may_wait && !searches(body, constants, &uses, &stalls) && !reads_back(body, &stalls)
 }
 
 /// Whether a loop counts through work of its own to an end, so that what it watches only cuts that
-/// short. A wait that gives up after some tries does nothing else with its counter.
-fn searches(body: &Block, uses: &Graph, stalls: &Stalls) -> bool {
+/// short. A wait that gives up after some tries does nothing else with its counter, and has more
+/// than a few of them.
+fn searches(body: &Block, constants: &Constants, uses: &Graph, stalls: &Stalls) -> bool {
+    // A count down to 0 or 1 may start anywhere.
+    let is_few = |&bound: &Value| constants.get(bound).is_some_and(|it| (2..=16).contains(&it));
     body.params.iter().zip(&body.yields).any(|(&param, &next)| {
         let derived = uses.reach(vec![param]);
         let counts = |value: &Value| derived.contains(*value) && !stalls.is_watched(*value);
-        let (mut users, mut can_end) = (0, false);
+        let (mut users, mut can_end, mut is_short) = (0, false, false);
         body.walk(&mut |inst| match inst.op {
             Op::Compare(_) if inst.args.iter().any(counts) => {
                 users += 1;
-                can_end = can_end || stalls.can_end_on(inst.result());
+                if stalls.can_end_on(inst.result()) {
+                    (can_end, is_short) = (true, is_short || inst.args.iter().any(is_few));
+                }
             }
             Op::Load(access) | Op::Store(access) if !access.volatile && counts(&inst.args[0]) => {
                 users += 1;
             }
             _ => {}
         });
-        next != param && counts(&next) && can_end && users > 1
+        next != param && counts(&next) && can_end && (users > 1 || is_short)
     })
 }
 
