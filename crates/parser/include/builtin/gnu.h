@@ -36,3 +36,10 @@ __device__ void* __builtin_memcpy(void* to, const void* from, size_t size) {
 __device__ void* __builtin_memset(void* to, int byte, size_t size) {
     return memset(to, byte, size);
 }
+
+// glibc's names for classifying a number, which nvcc also has on the device.
+#define __LIB_CLASSIFY(name, test)                        \
+    __device__ int __##name(double x) { return test(x); } \
+    __device__ int __##name##f(float x) { return test(x); }
+__LIB_CLASSIFY(isnan, isnan) __LIB_CLASSIFY(isinf, isinf)
+__LIB_CLASSIFY(finite, isfinite) __LIB_CLASSIFY(signbit, signbit)

@@ -38,7 +38,7 @@ const PARTS: &[(&str, &str)] = &[
     ("builtin/narrow/formats.h", "Binary16 BrainFloat Quarter"),
     ("builtin/bessel.h", "j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf cyl_bessel_i*"),
     ("builtin/address_spaces.h", "__cvta_* __nvvm_get_smem_pointer"),
-    ("builtin/gnu.h", "__builtin_*"),
+    ("builtin/gnu.h", "__builtin_* __isnan* __isinf* __finite* __signbit*"),
     (
         "builtin/host_types.h",
         "cudaExtent cudaPos cudaPitchedPtr cudaArray_t cudaMipmappedArray_t cudaEvent_t \

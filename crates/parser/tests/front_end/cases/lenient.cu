@@ -10,3 +10,5 @@ int both() { return 1; }
 __global__ void k(void* p) { both(); p = p + 1; }
 
 __global__ void k(float x) { int narrowed{x}; char* text = "text"; }
+
+__global__ void k(float* x) { *x = __isnanf(*x) + __isinf(*x) + __finitef(*x) + __signbit(*x); }
