@@ -55,10 +55,13 @@ function runTool(path, ...words) {
   execFileSync(process.execPath, [`node_modules/${path}`, ...words], { stdio: "inherit" });
 }
 
+// Inlined code is shorter, but compresses worse.
+const WITHOUT_INLINING = ["-s", "2", "-aimfs", "0", "-ocimfs", "0", "-fimfs", "0"];
+
 // Functions with like names have like code, which compresses better side by side.
 // Only the compiler has a limit on its size that repays the optimiser's time.
 for (const name of ["checker", "compiler"]) {
-  const shrink = name === "compiler" ? ["-O1"] : [];
+  const shrink = name === "compiler" ? ["-O2", ...WITHOUT_INLINING] : [];
   const passes = [...shrink, "--reorder-functions-by-name", "--strip-debug"];
   runTool(
     "binaryen/bin/wasm-opt",
