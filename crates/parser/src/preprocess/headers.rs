@@ -19,6 +19,15 @@ pub const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled
 /// The folder in which bundled headers appear to be.
 const BUNDLED_FOLDER: &str = "<cuda2wasm>";
 
+/// Where GCC finds installed libraries on Linux. They come after the bundled and the skipped
+/// headers, whose originals they also hold.
+const SYSTEM_FOLDERS: [&str; 4] = [
+    "/usr/local/include",
+    "/usr/include/x86_64-linux-gnu",
+    "/usr/include/aarch64-linux-gnu",
+    "/usr/include",
+];
+
 /// The operand of an `#include`.
 pub struct HeaderName {
     pub path: String,
@@ -65,6 +74,8 @@ pub struct File {
     /// The [`Span`] offset of its first byte.
     pub start: u32,
     pub library: bool,
+    /// Whether it belongs to a library that is installed on the machine.
+    pub installed: bool,
     /// The first `-I` folder that an `#include_next` in it searches.
     next_folder: usize,
     /// Whether it has said `#pragma once`.
@@ -128,6 +139,7 @@ impl<'a> Headers<'a> {
             text,
             start,
             library,
+            installed: false,
             next_folder: 0,
             once: false,
             guard: None,
@@ -160,7 +172,7 @@ impl<'a> Headers<'a> {
         let path = header.path.as_str();
         let includer = &self.files[from];
         let folder = includer.path.rfind(['/', std::path::MAIN_SEPARATOR]).map_or(0, |end| end + 1);
-        let beside = joined(&includer.path[..folder], path);
+        let (beside, installed) = (joined(&includer.path[..folder], path), includer.installed);
         let found = if includer.library && !header.quoted {
             None
         } else if includer.library {
@@ -176,11 +188,33 @@ impl<'a> Headers<'a> {
         let bundled = || known_headers::spellings(path).find_map(|name| self.bundled(&name, map));
         Ok(match found.or_else(bundled) {
             Some(file) if self.is_deferred(file) => Header::InPrelude,
-            Some(file) => Header::File(file),
+            Some(file) => {
+                self.files[file].installed |= installed;
+                Header::File(file)
+            }
             None if known_headers::is_in_prelude(path) => Header::InPrelude,
             None if known_headers::is_skipped(path) => Header::Skipped,
-            None => Header::Missing,
+            None => match self.installed(header, map)? {
+                Some(file) => Header::File(file),
+                // What an installed library lacks comes with the host's compiler.
+                None if installed => Header::Skipped,
+                None => Header::Missing,
+            },
         })
+    }
+
+    fn installed(&mut self, header: &HeaderName, map: &mut SourceMap) -> Result<Option<FileId>> {
+        let Options { whole_program, include_dirs, .. } = self.options;
+        for folder in SYSTEM_FOLDERS {
+            // A program's host code may use any library, and not all can be read without libc.
+            if (!whole_program || include_dirs.iter().any(|named| normalized(named) == folder))
+                && let Some(file) = self.load(&joined(folder, &header.path), header.span, map)?
+            {
+                self.files[file].installed = true;
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
     }
 
     fn is_deferred(&self, file: FileId) -> bool {
@@ -208,7 +242,10 @@ impl<'a> Headers<'a> {
         }
         let folders = self.options.include_dirs.iter().enumerate();
         for (index, folder) in folders.skip(if header.next { next_folder } else { 0 }) {
-            if let Some(file) = self.load(&joined(folder, &header.path), header.span, map)? {
+            // As in GCC, `-I` does not move a system folder forward.
+            if !SYSTEM_FOLDERS.contains(&&*normalized(folder))
+                && let Some(file) = self.load(&joined(folder, &header.path), header.span, map)?
+            {
                 self.files[file].next_folder = index + 1;
                 return Ok(Some(file));
             }

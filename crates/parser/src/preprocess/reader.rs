@@ -179,8 +179,9 @@ impl<'a> Reader<'a> {
             library,
             &mut context.symbols,
         )?;
+        let id = self.file().id;
         if let Some(old) = context.macros.get(name)
-            && !(old.library || library || old.is_same(&new))
+            && !(old.library || library || self.headers.files[id].installed || old.is_same(&new))
         {
             let message = format!("the macro `{}` is redefined", new.name);
             let warning = Diagnostic::new(Severity::Warning, span, message);

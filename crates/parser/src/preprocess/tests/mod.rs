@@ -108,6 +108,29 @@ fn includes_search_beside_the_file_and_then_the_folders() {
 }
 
 #[test]
+fn installed_libraries_come_last_and_without_the_c_library() {
+    let files = [
+        ("/usr/include/lib/a.h", "#include <unistd.h>\n#include \"b.h\"\ninstalled"),
+        ("/usr/include/lib/b.h", "#include <compilers_own.h>\n#define A 1\n#define A 2"),
+        ("/usr/include/unistd.h", "#error libc"),
+        ("/usr/include/both.h", "theirs"),
+        ("own/both.h", "mine"),
+    ];
+    let source = "#include <lib/a.h>\n#include <both.h>\n#include <unistd.h>\nA";
+    for (folders, whole_program, expected) in [
+        (&["own"][..], false, "installed mine 2"),
+        (&["/usr/include/", "own"], false, "installed mine 2"),
+        (&["own"], true, "mine A"),
+        (&["/usr/include/", "own"], true, "installed mine 2"),
+    ] {
+        let include_dirs = folders.iter().map(|&folder| folder.into()).collect();
+        let options = Options { include_dirs, whole_program, ..Options::default() };
+        let unit = with_files(source, &options, &files);
+        assert_eq!((text(&unit).as_str(), unit.diagnostics.len()), (expected, 0));
+    }
+}
+
+#[test]
 fn a_path_alone_does_not_tell_which_file_it_is() {
     let once = "#pragma once\nonce";
     let files = [
