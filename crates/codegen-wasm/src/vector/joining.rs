@@ -20,6 +20,8 @@ use crate::worker::Company;
 
 /// The longest row for kernels that stream through memory: a few rows still fit in the cache.
 const LONG_ROW: u32 = 8192;
+/// The longest row for a grid-stride loop, whose every round starts the prefetcher anew.
+const ROUND_ROW: u32 = 65536;
 /// The longest row for kernels whose rows share cache lines: just one step.
 const SHORT_ROW: u32 = 16;
 
@@ -65,14 +67,15 @@ impl Joining {
     pub fn company(self, code: &mut Code, launch: &Launch, source: &Source) -> Company {
         // The rounds of a grid-stride loop lie far apart, so each must be long.
         let has_rounds = source.function.body.contains(&is_barrier);
-        Company { most: self.most(code, launch, source), is_needed: has_rounds }
+        Company { most: self.most(code, launch, source, has_rounds), is_needed: has_rounds }
     }
 
     /// The most blocks to join.
-    fn most(self, code: &mut Code, launch: &Launch, source: &Source) -> Node {
+    fn most(self, code: &mut Code, launch: &Launch, source: &Source, has_rounds: bool) -> Node {
         let width = launch.block_dim[0];
         let streams = source.plan.phases.values().all(|phase| streams(source, phase));
-        let row = code.word(if streams { LONG_ROW } else { SHORT_ROW });
+        let longest = if has_rounds { ROUND_ROW } else { LONG_ROW };
+        let row = code.word(if streams { longest } else { SHORT_ROW });
         let mut most = code.binary(BinaryOp::Udiv, row, width);
         if source.storage.is_by_rank() {
             let (limit, threads) = (code.word(abi::MAX_THREADS), launch.threads(code));

@@ -1,9 +1,12 @@
 //! Takes a block through a grid-stride or block-stride loop round by round, rather than thread by
 //! thread. It then walks memory in sequence, and each round is a phase with a plain guard.
+//!
+//! A grid-stride loop that carries sums goes in batches of rounds, through which the sums stay in
+//! registers. A block's own rounds lie so close that this order would defeat the prefetcher.
 
 use cuda2wasm_ir::{
     Axis, BinaryOp, Block, Builder, CompareOp, Const, Conversion, Function, Inst, Op, Special,
-    Type, UnaryOp, Value,
+    Type, UnaryOp, Value, Values,
 };
 use rustc_hash::FxHashSet;
 
@@ -16,6 +19,8 @@ use crate::edit::Renamer;
 const SHORTEST_STRIDE: i64 = 64;
 /// A longer loop is not worth its copy.
 const LONGEST_LOOP: usize = 2000;
+/// The rounds in a batch. Each is a stream through memory, and a core can prefetch only so many.
+const BATCH: i32 = 8;
 
 pub(super) fn interchange_loops(kernel: &mut Function) {
     let is_row =
@@ -40,13 +45,15 @@ struct Strided {
     /// the launch has such rows.
     row_length: Option<RowLength>,
     stride: Value,
+    /// Whether the stride is a multiple of the grid's size.
+    spans_grid: bool,
     bound: Value,
     /// How the index is extended to the bound's type, if it is.
     extension: Option<Conversion>,
     /// The test for leaving, of `bound` and the index.
     leaves: CompareOp,
-    /// For each parameter, whether it moves by a uniform amount, which it may then do in every thread.
-    advances: Vec<bool>,
+    /// For each parameter, the uniform amount by which it advances, if it does and is no result.
+    steps: Vec<Option<Value>>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,8 +79,6 @@ impl RowLength {
 impl Strided {
     /// Replaces the loop. It stays as it is for a launch in which the index could fall or wrap.
     fn emit(&self, b: &mut Builder, mut original: Inst) {
-        let results = std::mem::take(&mut original.results);
-        original.results = results.iter().map(|&result| b.types.push(b.types[result])).collect();
         let (ty, index_bits) = (b.types[self.bound], b.types[self.stride].bits());
         let stride = match self.extension {
             Some(_) => b.convert(Conversion::Sext, self.stride, ty),
@@ -89,6 +94,16 @@ impl Strided {
             let is_rank = row_length.holds(b);
             is_ordinary = b.binary(BinaryOp::And, is_ordinary, is_rank);
         }
+        if self.spans_grid && self.steps.contains(&None) {
+            let longest =
+                b.constant(Const::new(ty, u64::MAX >> (65 - index_bits) >> BATCH.ilog2()));
+            let fits = b.compare(CompareOp::Sle, stride, longest);
+            let is_ordinary = b.binary(BinaryOp::And, is_ordinary, fits);
+            original.args = self.by_batches(b, &original, stride, is_ordinary);
+            return b.insts.push(original);
+        }
+        let results = std::mem::take(&mut original.results);
+        original.results = like(b, &results);
         let by_rounds = b.block(|b| self.by_rounds(b, &original, stride));
         let by_threads =
             Block { yields: original.results.to_vec(), insts: vec![original], params: Vec::new() };
@@ -100,28 +115,40 @@ impl Strided {
 
     /// Of a value for each parameter, those of the parameters that advance, or of the others.
     fn carried(&self, values: &[Value], advancing: bool) -> Vec<Value> {
-        let pairs = values.iter().zip(&self.advances);
-        pairs.filter(|&(_, &advances)| advances == advancing).map(|(&value, _)| value).collect()
+        let pairs = values.iter().zip(&self.steps);
+        pairs.filter(|&(_, step)| step.is_some() == advancing).map(|(&value, _)| value).collect()
     }
 
-    /// The bound falls in each round rather than the index rising, so that nothing can wrap.
-    fn by_rounds(&self, b: &mut Builder, original: &Inst, stride: Value) -> Vec<Value> {
+    /// A copy of the loop, and its index in the first round, in the bound's type.
+    fn copy(&self, b: &mut Builder, original: &Inst) -> (Inst, Value) {
         let mut copy = original.clone();
         Renamer::default().inst(&mut copy, &mut |old| b.types.push(b.types[old]));
-        let Block { mut params, insts, yields } = copy.blocks.remove(0);
-        let ty = b.types[self.bound];
         if self.row_length.is_some() {
             copy.args[self.position] = b.value(Op::Special(Special::ThreadRank), &[], Type::I32);
         }
-        let start = copy.args[self.position];
-        let start = self.extension.map_or(start, |extend| b.convert(extend, start, ty));
-        let (at_least, lowest) = match self.leaves {
-            CompareOp::Sle => (BinaryOp::Smax, 1 << (ty.bits() - 1)),
-            _ => (BinaryOp::Umax, 0),
-        };
-        let lowest = b.constant(Const::new(ty, lowest));
-        let (floor, bound) = (b.binary(BinaryOp::Add, lowest, stride), b.types.push(ty));
+        let (start, ty) = (copy.args[self.position], b.types[self.bound]);
+        (copy, self.extension.map_or(start, |extend| b.convert(extend, start, ty)))
+    }
 
+    /// The bound that every index has reached.
+    fn lowest(&self, b: &mut Builder) -> Value {
+        let ty = b.types[self.bound];
+        b.constant(Const::new(ty, u64::from(self.leaves == CompareOp::Sle) << (ty.bits() - 1)))
+    }
+
+    /// The bound falls in each round rather than the index rising, so that nothing can wrap.
+    fn lowered(&self, b: &mut Builder, bound: Value, by: Value) -> Value {
+        let at_least = if self.leaves == CompareOp::Sle { BinaryOp::Smax } else { BinaryOp::Umax };
+        let lowest = self.lowest(b);
+        let floor = b.binary(BinaryOp::Add, lowest, by);
+        let above_floor = b.binary(at_least, bound, floor);
+        b.binary(BinaryOp::Sub, above_floor, by)
+    }
+
+    fn by_rounds(&self, b: &mut Builder, original: &Inst, stride: Value) -> Vec<Value> {
+        let (mut copy, start) = self.copy(b, original);
+        let Block { mut params, insts, yields } = copy.blocks.remove(0);
+        let bound = b.types.push(b.types[self.bound]);
         let body = b.block(|b| {
             let advanced = self.carried(&yields, true);
             let is_step = |inst: &Inst| inst.results.iter().any(|result| advanced.contains(result));
@@ -139,12 +166,12 @@ impl Strided {
                 Block { insts: work, yields: self.carried(&yields, false), params: Vec::new() };
             let idle = Block { yields: self.carried(&params, false), ..Block::default() };
             let mut merged = b.branch(stays, busy, idle).into_iter();
-            let next = |(&own, &advances): (&Value, &bool)| {
-                if advances { Some(own) } else { merged.next() }
+            let next = |(&own, step): (&Value, &Option<Value>)| match step {
+                Some(_) => Some(own),
+                None => merged.next(),
             };
-            let mut next: Vec<Value> = yields.iter().zip(&self.advances).filter_map(next).collect();
-            let above_floor = b.binary(at_least, bound, floor);
-            next.push(b.binary(BinaryOp::Sub, above_floor, stride));
+            let mut next: Vec<Value> = yields.iter().zip(&self.steps).filter_map(next).collect();
+            next.push(self.lowered(b, bound, stride));
             next
         });
         params.push(bound);
@@ -154,6 +181,68 @@ impl Strided {
         b.insts.push(copy);
         results
     }
+
+    /// Runs batches for as long as every thread has one left. Gives the parameters after them.
+    fn by_batches(&self, b: &mut Builder, original: &Inst, stride: Value, runs: Value) -> Values {
+        let (mut batch, start) = self.copy(b, original);
+        let [all_but_one, whole] = [BATCH - 1, BATCH].map(|rounds| times(b, stride, rounds));
+        let (last_bound, lowest) = (self.lowered(b, self.bound, all_but_one), self.lowest(b));
+        let mut args = original.args.clone();
+        args.push(b.select(runs, last_bound, lowest));
+        let (params, results) = (like(b, &args).to_vec(), like(b, &original.args));
+        let (&bound, carried) = params.split_last().expect("it has the bound");
+
+        let body = b.block(|b| {
+            let is_short = b.compare(self.leaves, bound, start);
+            let any_is_short = count_is(b, CompareOp::Ne, is_short);
+            b.effect(Op::BreakIf, &[&[any_is_short], carried].concat());
+            batch.args = carried.into();
+            let after = repeat(b, batch, BATCH);
+            let mut next = Vec::new();
+            for ((&before, after), step) in carried.iter().zip(after).zip(&self.steps) {
+                next.push(step.map_or(after, |step| {
+                    let (ty, step) = (b.types[before], times(b, step, BATCH));
+                    let add = if ty == Type::Ptr { Op::PtrAdd } else { Op::Binary(BinaryOp::Add) };
+                    b.value(add, &[before, step], ty)
+                }));
+            }
+            next.push(self.lowered(b, bound, whole));
+            next
+        });
+        let blocks = vec![Block { params, ..body }];
+        b.insts.push(Inst { blocks, ..Inst::new(Op::Loop, &args, &results, b.span) });
+        results
+    }
+}
+
+/// New values of the same types.
+fn like(b: &mut Builder, values: &[Value]) -> Values {
+    values.iter().map(|&value| b.types.push(b.types[value])).collect()
+}
+
+fn times(b: &mut Builder, value: Value, factor: i32) -> Value {
+    let factor = b.constant(Const::new(b.types[value], factor as u64));
+    b.binary(BinaryOp::Mul, value, factor)
+}
+
+/// Runs a loop with one exit for so many rounds instead. Gives its parameters after them.
+fn repeat(b: &mut Builder, mut inst: Inst, rounds: i32) -> Values {
+    let Block { mut params, mut insts, mut yields } = inst.blocks.remove(0);
+    insts.retain(|inst| inst.op != Op::BreakIf);
+    let [zero, one, rounds] = [0, 1, rounds].map(|number| b.constant(number));
+    let round = b.types.push(Type::I32);
+    let body = b.block(|b| {
+        let is_done = b.compare(CompareOp::Sle, rounds, round);
+        b.effect(Op::BreakIf, &[&[is_done], &params[..]].concat());
+        b.insts.extend(insts);
+        yields.push(b.binary(BinaryOp::Add, round, one));
+        yields
+    });
+    let results = like(b, &params);
+    params.push(round);
+    inst.args.push(zero);
+    b.insts.push(Inst { results: results.clone(), blocks: vec![Block { params, ..body }], ..inst });
+    results
 }
 
 struct Finder {
@@ -210,14 +299,13 @@ impl Finder {
             _ => None,
         };
         let is_result = |position: usize| exit.args[1..].contains(&body.params[position]);
-        let advances: Vec<bool> =
-            (0..body.params.len()).map(|p| step(p).is_some() && !is_result(p)).collect();
-        let position =
-            body.params.iter().position(|&param| param == index).filter(|&p| advances[p])?;
-        let (start, stride) = (inst.args[position], step(position)?);
+        let steps: Vec<_> =
+            (0..body.params.len()).map(|p| step(p).filter(|_| !is_result(p))).collect();
+        let position = body.params.iter().position(|&param| param == index)?;
+        let (start, stride) = (inst.args[position], steps[position]?);
 
         // In a block with rows, any other such loop is a row's own, or else its runs are too short.
-        let row_length = self.row_length(start);
+        let (row_length, spans_grid) = (self.row_length(start), self.spans_grid(stride, 8));
         (is_fixed(bound)
             && self.exprs.constant(stride).is_none_or(|stride| stride.signed() >= SHORTEST_STRIDE)
             && (row_length.is_some() || !self.has_rows && self.follows_thread(start, 8))
@@ -225,7 +313,16 @@ impl Finder {
             && breaks(body).count() == 1
             && body.size() <= LONGEST_LOOP
             && !inst.contains(&|inner| inner.op.involves_warp() || inner.op == Op::Print))
-        .then_some(Strided { position, row_length, stride, bound, extension, leaves, advances })
+        .then_some(Strided {
+            position,
+            row_length,
+            stride,
+            spans_grid,
+            bound,
+            extension,
+            leaves,
+            steps,
+        })
     }
 
     /// The factor, if `value` is `threadIdx.y * factor + threadIdx.x`.
@@ -246,6 +343,16 @@ impl Finder {
         let factor = other(rows, BinaryOp::Mul, Special::ThreadIdx(Axis::Y))?;
         let by_name = is(factor, Special::BlockDim(Axis::X)).then_some(RowLength::BlockDim);
         by_name.or(constant(factor).map(RowLength::Constant))
+    }
+
+    fn spans_grid(&self, value: Value, depth: u32) -> bool {
+        let spans = |value| depth > 0 && self.spans_grid(value, depth - 1);
+        match self.exprs[value] {
+            Expr::Special(special) => matches!(special, Special::GridDim(_)),
+            Expr::Convert(_, a, _) => spans(a),
+            Expr::Binary(BinaryOp::Mul | BinaryOp::Shl, a, b) => spans(a) || spans(b),
+            _ => false,
+        }
     }
 
     /// Whether `value` rises evenly with `threadIdx.x`.
