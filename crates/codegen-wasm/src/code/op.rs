@@ -120,7 +120,7 @@ pure_ops! {
     F64: F64Abs F64Neg F64Ceil F64Floor F64Trunc F64Nearest F64Sqrt F64Add F64Sub F64Mul F64Div
         F64ConvertI32S F64ConvertI32U F64ConvertI64S F64ConvertI64U F64PromoteF32 F64ReinterpretI64;
     V128: V128Not V128And V128AndNot V128Or V128Xor I32x4Splat I64x2Splat F32x4Splat F64x2Splat
-        I8x16Popcnt I8x16NarrowI16x8S I16x8NarrowI32x4S
+        I8x16Popcnt I8x16AvgrU I8x16NarrowI16x8S I16x8NarrowI32x4S
         I16x8ExtAddPairwiseI8x16U I32x4ExtAddPairwiseI16x8U
         I32x4ExtendLowI16x8S I32x4ExtendHighI16x8S I32x4ExtendLowI16x8U I32x4ExtendHighI16x8U
         I32x4Eq I32x4LtS I32x4LeU I64x2Eq I64x2LtS I64x2LeS

@@ -19,6 +19,7 @@ impl Step<'_> {
         let (results, then, otherwise) =
             (self.merge(&inst.results), &inst.blocks[0], &inst.blocks[1]);
         match self.get(inst.args[0], 0) {
+            _ if self.rows[0].holds == Some(inst.args[0]) => self.arm(then, &results, None),
             Lanes::Mask(mask) => self.diverge(inst, &mask, &results),
             condition => {
                 self.simd.code.open_if(condition.base());

@@ -40,8 +40,11 @@ impl Step<'_> {
             let parted = self.simd.code.open_block();
             self.together(&frame, Some(parted));
             self.simd.code.close();
+            self.leave_if_all_do(&frame);
             self.rare = true;
+            self.detach(&frame.params);
             self.apart(&frame);
+            self.detach(&frame.results);
             self.rare = false;
         } else {
             self.apart(&frame);
@@ -78,24 +81,27 @@ impl Step<'_> {
             let Some(inst) = self.up_to_exit(segment) else { break };
             match (self.get(inst.args[0], 0), parted) {
                 (Lanes::Mask(mask), Some(parted)) => {
-                    let (all_stay, some_leave) =
-                        (self.simd.code.open_block(), self.simd.code.open_block());
-                    self.simd.code.br_unless(mask.none, some_leave);
-                    self.simd.code.br(all_stay);
-                    self.simd.code.close();
-                    self.simd.code.br_unless(mask.all, parted);
+                    self.simd.code.br_unless(mask.none, parted);
+                    self.pace.note_pinned(&frame.body.params);
                 }
                 (condition, _) => {
                     self.pass(&frame.results, &inst.args[1..], None);
                     self.simd.code.br_if(condition.base(), frame.end);
                     self.pace.note_pinned(&inst.args[1..]);
-                    continue;
                 }
             }
-            self.pass(&frame.results, &inst.args[1..], None);
-            self.simd.code.br(frame.end);
-            self.simd.code.close();
         }
+    }
+
+    /// Takes the first exit again, where some lane may be leaving by it. As all rounds come here
+    /// with their values, an engine cannot put off computing them.
+    fn leave_if_all_do(&mut self, frame: &Frame) {
+        self.receive(&frame.params);
+        let mut segments = frame.body.insts.split_inclusive(|inst| inst.op == Op::BreakIf);
+        let exit = segments.next().and_then(|head| self.up_to_exit(head)).expect("it has an exit");
+        let leaves = self.simd.mask(&self.get(exit.args[0], 0));
+        self.pass(&frame.results, &exit.args[1..], None);
+        self.simd.code.br_if(leaves.all, frame.end);
     }
 
     /// Runs the loop until the last lane has left. A lane's results are kept as it leaves, so what

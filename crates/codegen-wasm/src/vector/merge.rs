@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::simd::Vectors;
 use super::step::Step;
-use crate::code::{Node, Var};
+use crate::code::{Node, Pure, Ty, Var};
 
 /// Variables for some values, each in the form of its shape.
 pub struct Merge(Vec<Merged>);
@@ -67,6 +67,18 @@ impl Step<'_> {
             self.simd.code.set_all(vars, &parts);
             let lanes = self.simd.assemble(parts, shape, ty);
             self.rows[row].values.insert(value, lanes);
+        }
+    }
+
+    /// Copies the vectors in a way that an engine keeps. It would otherwise give them one home on
+    /// both sides, and spill them in a hot loop because a rare one lacks registers.
+    pub fn detach(&mut self, merge: &Merge) {
+        for &var in merge.0.iter().flat_map(|merged| &merged.vars) {
+            let value = self.simd.code.get(var);
+            if self.simd.code.ty(value) == Ty::V128 {
+                let copy = self.simd.code.pure(Pure::I8x16AvgrU, &[value, value]);
+                self.simd.code.set(var, copy);
+            }
         }
     }
 

@@ -32,11 +32,13 @@ pub struct Row {
     pub at: Position,
     pub values: FxHashMap<Value, Lanes>,
     pub guesses: FxHashMap<Value, Option<Guess>>,
+    /// A condition that is known to hold.
+    pub holds: Option<Value>,
 }
 
 impl Row {
     pub fn new(at: Position) -> Self {
-        Self { at, values: FxHashMap::default(), guesses: FxHashMap::default() }
+        Self { at, values: FxHashMap::default(), guesses: FxHashMap::default(), holds: None }
     }
 
     pub fn get(&self, value: Value, uniforms: &Uniforms) -> Lanes {

@@ -53,6 +53,12 @@ impl<'a> Run<'a> {
         guards.iter().fold(idle, |busy, &guard| code.or(busy, self.uniform(guard)))
     }
 
+    /// As [`Self::row_at`], in a run that is busy.
+    pub fn busy_row_at(&self, code: &mut Code, x: Node) -> Row {
+        let only_guard = self.version.guards.as_deref().filter(|guards| guards.len() == 1);
+        Row { holds: only_guard.map(|guards| guards[0]), ..self.row_at(code, x) }
+    }
+
     /// The start of a step at column `x`, with the values whose shapes are assumed.
     pub fn row_at(&self, code: &mut Code, x: Node) -> Row {
         let Position { rank, index } = self.first.at;

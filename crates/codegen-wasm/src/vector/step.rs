@@ -27,7 +27,8 @@ pub struct Step<'a> {
     pub pace: Pace,
     /// What the innermost loop passes to its next round, and so needs no pin.
     pub carried: Vec<Value>,
-
+    /// What is about to be stored, which pins it as well.
+    pub stored_next: Option<Value>,
     /// The values that are still in their cells.
     pub unread: FxHashMap<Value, Cell>,
     /// Whether this code is the slower of two copies, and so is not copied again.
@@ -54,6 +55,7 @@ impl<'a> Step<'a> {
             active: Active::All,
             pace: Pace::default(),
             carried: Vec::new(),
+            stored_next: None,
             unread: FxHashMap::default(),
         }
     }
@@ -93,7 +95,10 @@ impl<'a> Step<'a> {
                     now.iter().filter(|inst| inst.op.is_pure()).for_each(|inst| self.inst(inst));
                     (0..self.rows.len()).for_each(|row| self.store_together(&stores, row));
                 }
-                None => self.inst(first),
+                None => {
+                    self.stored_next = stored_next(later);
+                    self.inst(first)
+                }
             }
             insts = later;
         }
@@ -127,7 +132,8 @@ impl<'a> Step<'a> {
     fn keep_pace(&mut self, inst: &Inst) {
         let lanes = self.get(inst.result(), 0);
         let vectors = if let Lanes::Vector(vectors) = &lanes { &vectors[..] } else { &[] };
-        if self.pace.is_due(inst, vectors.len() as u32) && !self.carried.contains(&inst.result()) {
+        let is_pinned = self.carried.iter().chain(&self.stored_next).any(|&v| v == inst.result());
+        if self.pace.is_due(inst, vectors.len() as u32) && !is_pinned {
             for (index, &vector) in (0..).zip(vectors) {
                 self.simd.code.pin(self.simd.scratch.plus(16 * index), vector);
             }
@@ -338,4 +344,10 @@ impl<'a> Step<'a> {
     pub fn shape(&self, value: Value) -> Shape {
         self.version.shapes.of(value)
     }
+}
+
+/// The value that `insts` begin by storing, after the few instructions that give its address.
+fn stored_next(insts: &[Inst]) -> Option<Value> {
+    let effect = insts.iter().take(8).find(|inst| !inst.op.is_pure())?;
+    matches!(effect.op, Op::Store(_)).then(|| effect.args[1])
 }

@@ -186,7 +186,7 @@ impl<'a> Sweep<'a> {
             for &width in &rows.full {
                 let last_start = self.code.with(BinaryOp::Sub, end, width.into());
                 self.count_up(x, last_start, width, |sweep, x| {
-                    let row = run.row_at(sweep.code, x);
+                    let row = run.busy_row_at(sweep.code, x);
                     sweep.step(version, vec![row], None, Size { width, left: None });
                 });
                 self.code.cold = true;

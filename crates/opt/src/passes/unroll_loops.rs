@@ -15,6 +15,8 @@ const TINY: usize = 40;
 /// An innermost loop of a few trips, as over a 3 by 3 window, may become this many.
 const SHORT: usize = 130;
 const SHORT_TRIPS: usize = 4;
+/// One that shifts by its counter, as when it makes a word of bytes, may have more.
+const SHIFTING_TRIPS: usize = 8;
 /// The instructions of a loop that unrolling removes: the test, the exit and the step.
 const OVERHEAD: usize = 3;
 /// The trips of a tree of exchanges within a warp.
@@ -48,7 +50,9 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             } else if body.contains(&|inst| inst.op == Op::Loop) {
                 1
             } else {
-                (SHORT / size).clamp(1, SHORT_TRIPS).max(TINY / size)
+                let trips =
+                    if shifts_by_counter(body, &exprs) { SHIFTING_TRIPS } else { SHORT_TRIPS };
+                (SHORT / size).clamp(1, trips).max(TINY / size)
             };
             if let Some(end) = find_end(&inst, worthwhile.min(affordable), &exprs, builder.types) {
                 room -= end.trips * size;
@@ -59,6 +63,18 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         builder.insts.push(inst);
     });
     changed
+}
+
+fn shifts_by_counter(body: &Block, exprs: &Exprs) -> bool {
+    let mut counted: FxHashSet<Value> = body.params.iter().copied().collect();
+    body.insts.iter().filter(|inst| inst.op.is_pure()).any(|inst| {
+        if inst.args.iter().all(|&arg| counted.contains(&arg) || exprs.constant(arg).is_some()) {
+            counted.insert(inst.result());
+        }
+        matches!(inst.op, Op::Binary(BinaryOp::Shl | BinaryOp::Sshr | BinaryOp::Ushr))
+            && exprs.constant(inst.args[1]).is_none()
+            && counted.contains(&inst.args[1])
+    })
 }
 
 /// The most trips to unroll of a loop in which threads exchange values, if this is one: it

@@ -67,9 +67,12 @@ impl Simd<'_> {
                 (4, 8) => {
                     let field = self.field(lanes[0], 4, 8);
                     let [a, b] = [lanes[0], lanes[2]].map(|at| self.load_around(at, field));
-                    self.shuffle(a, b, [0, 2, 4, 6].map(|lane| lane + field))
+                    self.shuffle(a, b, [0, 2, 4, 6].map(|lane| lane + field / 4))
                 }
-                (1 | 2, 1..=4) => self.load_narrow(ty, lanes[0], stride as u8),
+                (1 | 2, 1..=4) => {
+                    let bytes = self.code.load_raw(Ty::V128, lanes[0]);
+                    self.extend_narrow(ty, bytes, 0, stride as u8)
+                }
                 _ => self.load_lanes(ty, &lanes, true),
             }
         };
@@ -96,11 +99,12 @@ impl Simd<'_> {
         vectors
     }
 
-    /// Moves each value to the top of its lane, and shifts it down to extend it.
-    fn load_narrow(&mut self, ty: MemType, at: Address, stride: u8) -> Node {
-        let (bytes, spare) = (self.code.load_raw(Ty::V128, at), 4 - ty.size() as u8);
-        let order =
-            std::array::from_fn(|i| i as u8 / 4 * stride + (i as u8 % 4).saturating_sub(spare));
+    /// The values that lie `stride` bytes apart from byte `first`. Each moves to the top of its
+    /// lane, and is shifted down to extend it.
+    fn extend_narrow(&mut self, ty: MemType, bytes: Node, first: u8, stride: u8) -> Node {
+        let spare = 4 - ty.size() as u8;
+        let source = |i: u8| first + i / 4 * stride + (i % 4).saturating_sub(spare);
+        let order = std::array::from_fn(|i| source(i as u8));
         let on_top = self.code.pure(Pure::I8x16Shuffle(order), &[bytes, bytes]);
         let shift = if matches!(ty, MemType::S8 | MemType::S16) {
             Pure::I32x4ShrS
@@ -130,7 +134,7 @@ impl Simd<'_> {
     fn load_lanes(&mut self, ty: MemType, lanes: &[Address], in_record: bool) -> Node {
         // A float goes straight to a vector register, where an integer would make a detour.
         let ty = match ty.size() {
-            size @ (4 | 8) if in_record => return self.load_field(lanes, size),
+            _ if in_record => return self.load_field(ty, lanes),
             4 => MemType::F32,
             8 => MemType::F64,
             _ => ty,
@@ -145,24 +149,24 @@ impl Simd<'_> {
 
     /// One field of a record in each lane. It loads sixteen bytes of each, and so shares the
     /// loads, and half of the shuffles, with the other fields.
-    fn load_field(&mut self, lanes: &[Address], size: u32) -> Node {
-        let field = self.field(lanes[0], size, 16);
+    fn load_field(&mut self, ty: MemType, lanes: &[Address]) -> Node {
+        let field = self.field(lanes[0], ty.size(), 16);
         let rows: Vectors = lanes.iter().map(|&at| self.load_around(at, field)).collect();
-        match rows[..] {
-            [a, b, c, d] => self.column([a, b, c, d], field),
-            _ => self.shuffle(rows[0], rows[1], [0, 1, 4, 5].map(|lane| lane + field)),
-        }
+        let [a, b, c, d] = rows[..] else {
+            return self.shuffle(rows[0], rows[1], [0, 1, 4, 5].map(|lane| lane + field / 4));
+        };
+        let words = self.column([a, b, c, d], field / 4);
+        if ty.size() == 4 { words } else { self.extend_narrow(ty, words, field % 4, 4) }
     }
 
-    /// The 32-bit lane at which `at` lies, if a record of `record` bytes starts at its base.
+    /// The byte at which `at` lies, if a record of `record` bytes starts at its base.
     fn field(&self, at: Address, size: u32, record: u32) -> u8 {
-        if at.offset.is_multiple_of(size) { (at.offset % record / 4) as u8 } else { 0 }
+        if at.offset.is_multiple_of(size) { (at.offset % record) as u8 } else { 0 }
     }
 
-    /// Loads a vector that has the bytes from `at` in its 32-bit lane `field`.
+    /// Loads a vector that has the bytes from `at` in its bytes from `field`.
     fn load_around(&mut self, at: Address, field: u8) -> Node {
-        let start =
-            self.code.with(BinaryOp::Add, at.base, i64::from(at.offset) - 4 * i64::from(field));
+        let start = self.code.with(BinaryOp::Add, at.base, i64::from(at.offset) - i64::from(field));
         let start = self.code.address(start);
         if let Some(&vector) = self.code.recent.vectors.get(&start) {
             return vector;
