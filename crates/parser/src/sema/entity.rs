@@ -357,7 +357,7 @@ impl<'a> Template<'a> {
     }
 
     pub fn is_alias(&self) -> bool {
-        self.declaration.keywords.has(Keyword::Typedef)
+        self.declaration.keywords.has(Keyword::Typedef) && !self.declaration.declarators.is_empty()
     }
 
     pub fn is_initializer_list(&self) -> bool {

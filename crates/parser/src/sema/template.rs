@@ -396,8 +396,10 @@ fn new_instance<'a>(instance: &'a Instance<'a>) -> Result<Entity<'a>> {
         return Ok(Entity::Functions(cx.slice(&[Overload::Function(function)])));
     }
     let Chosen { scope, declaration, .. } = choose(instance)?;
-    variable::declare(scope, declaration.keywords, &declaration.declarators[0])
-        .map(Entity::Variable)
+    let declarator = declaration.declarators.first().ok_or_else(|| {
+        Error::new(instance.span, format!("the variable `{instance}` is specialised as a class"))
+    })?;
+    variable::declare(scope, declaration.keywords, declarator).map(Entity::Variable)
 }
 
 /// The declaration that defines an instance of a class or variable template.

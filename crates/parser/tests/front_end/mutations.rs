@@ -54,6 +54,19 @@ fn mutated(random: &mut fastrand::Rng) -> String {
 }
 
 #[test]
+fn templates_that_lack_a_declarator() {
+    let stray_typedef = "template <int n> struct V { int x; } typedef;
+        template <int n> __device__ int f(V<n> v) { return v.y; }
+        __global__ void k(int* out) { *out = f(V<1>{}); }";
+    let variable_as_class = "template <class T> constexpr int v = 1;
+        template <> struct v<int> {};
+        __global__ void k(int* out) { *out = v<int>; }";
+    for source in [stray_typedef, variable_as_class] {
+        assert!(!errors(&parse(source, &[])).is_empty(), "{source}");
+    }
+}
+
+#[test]
 fn damaged_kernels() {
     let count = std::env::var("MUTATIONS").map_or(100, |count| count.parse().unwrap());
     for seed in 0..count {
