@@ -71,7 +71,8 @@ fn fraction(scalar: Scalar, random: &mut fastrand::Rng) -> f64 {
     (random.u64(..) >> (64 - bits)) as f64 / (1u64 << bits) as f64
 }
 
-/// Visits the numbers in an array of `ty`, in order, passing over pointers and padding.
+/// Visits the numbers in an array of `ty`, in order, passing over pointers, padding, and a union's
+/// later members.
 fn for_each_number(ty: &DataType, bytes: &mut [u8], visit: &mut impl FnMut(Scalar, &mut [u8])) {
     match (ty, uniform(ty)) {
         (_, Some(scalar)) => {
@@ -80,9 +81,13 @@ fn for_each_number(ty: &DataType, bytes: &mut [u8], visit: &mut impl FnMut(Scala
         (DataType::Array { element, .. }, _) => for_each_number(element, bytes, visit),
         (DataType::Struct(layout), _) => {
             for value in bytes.chunks_exact_mut(layout.size.max(1) as usize) {
+                let mut end = 0;
                 for field in &layout.fields {
-                    let bytes = &mut value[field.offset as usize..][..field.ty.size() as usize];
-                    for_each_number(&field.ty, bytes, visit);
+                    let start = field.offset as usize;
+                    if start >= end {
+                        end = start + field.ty.size() as usize;
+                        for_each_number(&field.ty, &mut value[start..end], visit);
+                    }
                 }
             }
         }

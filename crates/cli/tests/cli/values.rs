@@ -87,6 +87,15 @@ fn a_buffer_of_structs_is_read_and_shown_by_field() {
 }
 
 #[test]
+fn a_range_counts_a_union_once() {
+    let folder = Folder::with(
+        "struct V { union { float x, r; }; union { float y, g; }; };
+        __global__ void k(const V* v, float* out) { out[0] = v[1].x, out[1] = v[1].g; }",
+    );
+    assert_eq!(folder.shows(1, "v=range:2 out=zeros:2"), "out: float[2] = [2, 3]\n");
+}
+
+#[test]
 fn variables_are_set_by_name() {
     let folder = Folder::with(
         "__constant__ int weights[3] = {1, 2, 3};
