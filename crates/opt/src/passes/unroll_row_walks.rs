@@ -1,4 +1,4 @@
-//! Where each thread walks along a row of its own, takes four elements in a trip. Neighbouring
+//! Where each thread walks along a row of its own, takes several elements in a trip. Neighbouring
 //! threads are a row apart, so only loads from one thread's row can be joined into wide ones.
 
 use cuda2wasm_ir::{
@@ -11,7 +11,8 @@ use crate::analysis::{Expr, Exprs, breaks, first_exit};
 use crate::edit::{Renamer, rewrite};
 use crate::threads::{Constants, Shape, Shapes};
 
-const TRIPS: i32 = 4;
+const FEWEST_TRIPS: usize = 4;
+const VECTOR_BYTES: usize = 16;
 const LARGEST_BODY: usize = 40;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
@@ -24,19 +25,22 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     across_threads.analyze(&function.body, function, &constants, &|inst, _| {
         (inst.op == Op::Special(Special::ThreadIdx(Axis::X))).then_some(Shape::Affine(Some(1)))
     });
-    counted.retain(|found| found.walks_a_row(function, &constants, &across_threads));
-    let bounds: FxHashMap<Value, Value> =
-        counted.iter().map(|found| (found.counter, found.bound)).collect();
+    let walks: FxHashMap<Value, (Value, i32)> = (counted.iter())
+        .filter_map(|found| {
+            let trips = found.trips(function, &constants, &across_threads)?;
+            Some((found.counter, (found.bound, trips)))
+        })
+        .collect();
     rewrite(&mut function.body, &mut function.types, &mut |builder, mut inst| {
         let params = inst.blocks.first().map_or(&[][..], |body| &body.params);
-        if let Some((&counter, &bound)) =
-            params.iter().find_map(|param| bounds.get_key_value(param))
+        if let Some((&counter, &(bound, trips))) =
+            params.iter().find_map(|param| walks.get_key_value(param))
         {
-            inst.args = unroll(builder, &inst, counter, bound)[..].into();
+            inst.args = unroll(builder, &inst, counter, bound, trips)[..].into();
         }
         builder.insts.push(inst);
     });
-    !bounds.is_empty()
+    !walks.is_empty()
 }
 
 /// `for (...; counter < bound; counter++)` around a short, straight body that only reads.
@@ -69,30 +73,41 @@ impl<'a> Counted<'a> {
         .then_some(Self { body, counter, bound })
     }
 
-    fn walks_a_row(
+    /// How many trips to take at a time, if the loop walks along a row.
+    fn trips(
         &self,
         function: &Function,
         constants: &Constants,
         across_threads: &Shapes,
-    ) -> bool {
+    ) -> Option<i32> {
         let across_trips = Shapes::across_rounds(self.body, self.counter, function, constants);
-        let walks = |inst: &Inst| {
-            matches!(inst.op, Op::Load(access) if access.ty.size() >= 4
-                && across_trips.of(inst.args[0]) == Shape::Affine(Some(access.ty.size().into()))
+        let element_size = |inst: &Inst| {
+            let Op::Load(access) = inst.op else { return None };
+            (across_trips.of(inst.args[0]) == Shape::Affine(Some(access.ty.size().into()))
                 && matches!(across_threads.of(inst.args[0]), Shape::Affine(None | Some(16..))))
+            .then_some(access.ty.size() as usize)
         };
-        !across_threads.diverges(self.body) && self.body.contains(&walks)
+        let in_vector = VECTOR_BYTES / self.body.insts.iter().filter_map(element_size).min()?;
+        let affordable = 1 << (FEWEST_TRIPS * LARGEST_BODY / self.body.insts.len()).ilog2();
+        let trips = in_vector.min(affordable).max(FEWEST_TRIPS);
+        (!across_threads.diverges(self.body)).then_some(trips as i32)
     }
 }
 
 /// Emits a loop that takes several of `original`'s trips at a time while that many are left, and
 /// gives the values from which `original` carries on.
-fn unroll(builder: &mut Builder, original: &Inst, counter: Value, bound: Value) -> Vec<Value> {
+fn unroll(
+    builder: &mut Builder,
+    original: &Inst,
+    counter: Value,
+    bound: Value,
+    trips: i32,
+) -> Vec<Value> {
     let body = &original.blocks[0];
     let mut fresh =
         || body.params.iter().map(|&p| builder.types.push(builder.types[p])).collect::<Vec<_>>();
     let (params, results) = (fresh(), fresh());
-    let [spare, lowest] = [TRIPS - 1, i32::MIN + TRIPS - 1].map(|n| builder.constant(n));
+    let [spare, lowest] = [trips - 1, i32::MIN + trips - 1].map(|n| builder.constant(n));
     let bound = builder.binary(BinaryOp::Smax, bound, lowest);
     let limit = builder.binary(BinaryOp::Sub, bound, spare);
     let unrolled = builder.block(|builder| {
@@ -100,7 +115,7 @@ fn unroll(builder: &mut Builder, original: &Inst, counter: Value, bound: Value) 
         renamer.bind(&body.params, &params);
         let done = builder.compare(CompareOp::Sle, limit, renamer.get(counter));
         builder.effect(Op::BreakIf, &[&[done], &params[..]].concat());
-        for _ in 0..TRIPS {
+        for _ in 0..trips {
             renamer.bind(&body.params, &incoming);
             body.insts
                 .iter()
