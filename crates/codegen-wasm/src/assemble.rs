@@ -21,6 +21,10 @@ use crate::soft_fma;
 const MAX_FUNCTION_BYTES: usize = 7_654_321;
 const MAX_FUNCTION_LOCALS: u32 = 50_000;
 
+pub fn is_too_large(body: &Body) -> bool {
+    body.bytes.len() > MAX_FUNCTION_BYTES || body.locals > MAX_FUNCTION_LOCALS
+}
+
 /// The functions that every module imports.
 pub struct Imported;
 
@@ -186,7 +190,7 @@ impl<'a> Assembler<'a> {
     fn checked_bodies(&mut self) -> Result<Vec<Body>, Diagnostic> {
         let check = |function: Option<(Body, Span)>| {
             let (body, span) = function.expect("every declared function is defined");
-            if body.bytes.len() > MAX_FUNCTION_BYTES || body.locals > MAX_FUNCTION_LOCALS {
+            if is_too_large(&body) {
                 let message = "this function is larger than WebAssembly engines accept";
                 return Err(Diagnostic::error(span, message).with_help("split it, or unroll less"));
             }

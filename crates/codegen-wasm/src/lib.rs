@@ -52,9 +52,13 @@ pub fn generate(
             continue;
         }
         let mut function = module.functions[kernel.function].clone();
-        match cuda2wasm_opt::threads::prepare(&mut function) {
-            Ok(prepared) => {
-                remarks.extend(vector::compile(&mut assembler, kernel, function, prepared)?);
+        let in_lanes = match cuda2wasm_opt::threads::prepare(&mut function) {
+            Ok(prepared) => vector::compile(&mut assembler, kernel, function, prepared)?,
+            Err(obstacle) => Err(obstacle),
+        };
+        match in_lanes {
+            Ok(explanation) => {
+                remarks.extend(explanation);
                 if module.functions[kernel.function].body.contains(&polls_between_barriers) {
                     width_one.add_cooperative(&mut assembler, kernel)?;
                 }

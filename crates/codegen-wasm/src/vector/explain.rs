@@ -35,6 +35,7 @@ pub fn explain_obstacle(kernel: &Kernel, obstacle: Obstacle) -> Diagnostic {
         Reason::SplitWarpOperation => {
             ("both sides of this branch have the same warp operation", "move it out of the branch")
         }
+        Reason::TooLarge => ("its vector code is larger than engines accept", "split the kernel"),
     };
     remark(obstacle.span, format!("`{}` runs one thread at a time: {cause}", kernel.name))
         .with_help(help)

@@ -28,10 +28,10 @@ use cranelift_entity::SecondaryMap;
 use cuda2wasm_format::Path;
 use cuda2wasm_ir::{Diagnostic, Function, Kernel, Value};
 use cuda2wasm_opt::small_integers;
-use cuda2wasm_opt::threads::{self, Constants, Plan, Prepared};
+use cuda2wasm_opt::threads::{self, Constants, Obstacle, Plan, Prepared, Reason};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::assemble::Assembler;
+use crate::assemble::{Assembler, is_too_large};
 use crate::code::Code;
 use crate::launch::{FrameLayout, Launch};
 use crate::worker::{self, Company};
@@ -56,13 +56,13 @@ struct Source<'a> {
 }
 
 /// Adds a kernel to the module, and says how its lines will run. `function` is its body, which
-/// [`threads::prepare`] has accepted.
+/// [`threads::prepare`] has accepted. A kernel whose code turns out too large is not added.
 pub fn compile(
     assembler: &mut Assembler,
     kernel: &Kernel,
     mut function: Function,
     prepared: Prepared,
-) -> Result<Vec<Diagnostic>, Diagnostic> {
+) -> Result<Result<Vec<Diagnostic>, Obstacle>, Diagnostic> {
     let joining = Joining::find(assembler.module, &assembler.module.functions[kernel.function]);
     let joining = joining.filter(|_| !prepared.is_transposed);
     let slots = Slots::place(&mut function)?;
@@ -91,6 +91,9 @@ pub fn compile(
     let entry = worker::entry(assembler, kernel, &layout, company, |code, launch, args| {
         block::emit(code, launch, &source, args);
     });
+    if is_too_large(&entry) {
+        return Ok(Err(Obstacle { reason: Reason::TooLarge, span: function.span }));
+    }
     assembler.add_kernel(kernel, entry, &layout, Path::Vector);
-    Ok(explain::explain(kernel, &source))
+    Ok(Ok(explain::explain(kernel, &source)))
 }

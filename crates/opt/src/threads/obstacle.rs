@@ -34,6 +34,8 @@ pub enum Reason {
     SplitBarrier,
     /// Both sides of such a branch have a warp operation, and the two may wait for each other.
     SplitWarpOperation,
+    /// Its code for lanes is larger than the target accepts.
+    TooLarge,
 }
 
 pub(super) fn find(kernel: &Function) -> Result<(), Obstacle> {

@@ -234,3 +234,15 @@ fn repeated_launches_run_each_block_once_and_stop_on_a_fault() {
         assert_eq!(kernel.launch(launch, (&runs, Argument::null())).is_err(), rows > 2);
     }
 }
+
+#[test]
+fn a_kernel_too_large_for_lanes_runs_at_width_one() {
+    const SHUFFLES: usize = 7000;
+    let source = format!(
+        "__global__ void k(unsigned* p) {{ unsigned x = p[threadIdx.x]; {} p[threadIdx.x] = x; }}",
+        "x += __shfl_sync(~0u, x, x) + 1;".repeat(SHUFFLES)
+    );
+    let options = Options { shaders: false, ..Options::default() };
+    let compiled = compile(Source::new("k.cu", &source), &options).unwrap();
+    assert_eq!(compiled.manifest.kernels[0].path, Path::Scalar);
+}
