@@ -36,7 +36,14 @@ pub fn three_way<'a>(
     right: &'a Expr<'a>,
 ) -> Result<Option<&'a Expr<'a>>> {
     let b = at.b;
-    if arithmetic::binary(b, Punct::Lt, left, right)?.is_none() {
+    // Unlike `==`, it takes no null constant beside a pointer.
+    let is_ordered = |one: &Expr| match left.ty.pointee() {
+        Some(_) => one.ty.pointee().is_some(),
+        None => one.ty.representation().is_some(),
+    };
+    if !(is_ordered(left) && is_ordered(right))
+        || arithmetic::binary(b, Punct::Lt, left, right)?.is_none()
+    {
         return Ok(None);
     }
     let is_float = |one: &Expr| one.ty.representation().is_some_and(Arithmetic::is_float);
