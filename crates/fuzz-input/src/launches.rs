@@ -51,15 +51,18 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| {
 static KERNEL: LazyLock<Kernel> =
     LazyLock::new(|| DEVICE.load(&COMPILED.wasm).unwrap().kernel("k").unwrap());
 
-/// The input is a module, or else another manifest for [`COMPILED`]. Its kernels are launched.
+/// The input is a module, or else another manifest for [`COMPILED`], whose kernels are then launched.
+/// Altered code is only loaded: it may loop without polling, which no time limit can stop.
 pub fn module(input: &[u8]) {
     let mut wasm = input.to_vec();
-    if !input.starts_with(b"\0asm") {
+    let is_manifest = !input.starts_with(b"\0asm");
+    if is_manifest {
         wasm.clone_from(&COMPILED.wasm);
         CustomSection { name: Manifest::SECTION.into(), data: input.into() }.append_to(&mut wasm);
     }
     show(StoredModule::read(&wasm).and_then(|stored| stored.shaders()).map_err(Into::into));
-    show(DEVICE.load(&wasm).map_err(Into::into).and_then(|module| launch_each(&module)));
+    let launch = |module| if is_manifest { launch_each(&module) } else { Ok(()) };
+    show(DEVICE.load(&wasm).map_err(Into::into).and_then(launch));
 }
 
 fn launch_each(module: &Module) -> Result<()> {
