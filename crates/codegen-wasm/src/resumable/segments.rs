@@ -284,6 +284,10 @@ impl<'a> Cutter<'a, '_> {
         let (end, _) = self.push(Step::Jump(back));
         self.loops.push((start, end));
         self.start(&exits);
+        // Nothing after an endless loop runs, but it may still name the loop's results.
+        if exits.is_empty() {
+            self.push(Step::Finish(repeat));
+        }
     }
 }
 
